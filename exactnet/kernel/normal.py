@@ -43,7 +43,7 @@ def normal(term: Term) -> Term:
 
 def _normal(term: Term) -> Term:
     op = term.op
-    if not term.args:
+    if not term.args and op not in ("add", "mul", "and", "or"):
         return term
     if op == "if" and (condition := normal(term.args[0])) in (TRUE, FALSE):
         return normal(term.args[1 if condition is TRUE else 2])
