@@ -1,0 +1,1 @@
+"""Exact evaluation of terms and layers."""

@@ -1,0 +1,221 @@
+"""Exact affine maps, stored sparsely: the fast forms of the prelude's layer definitions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from math import gcd, lcm
+from typing import Any
+
+from flint import fmpq, fmpz
+
+from ..kernel.errors import Error, LimitError
+
+MAX_WEIGHTS = 20_000_000
+
+Entry = Any  # an int, an fmpq, a Fraction or a sympy expression
+Row = Mapping[int, Entry]
+
+
+class Layer:
+    """The immutable map x -> (weights x + biases)/denominator. Indices start at 0.
+
+    `weights` has one {column: numerator} for each row, without zeros. In a `rational` layer the
+    numerators are ints and the whole is in lowest terms. In any other they are sympy expressions,
+    and the denominator is 1.
+    """
+
+    __slots__ = ("rows", "cols", "weights", "biases", "denominator", "rational")
+
+    def __init__(
+        self, cols: int, weights: Sequence[Row], biases: Sequence[Entry], denominator: int = 1
+    ) -> None:
+        """From numerators as described above, which are not copied. A common factor is removed."""
+        if cols < 1 or not weights or len(weights) != len(biases):
+            raise Error(
+                "a layer needs a row, a column, and a bias for each row; this one has "
+                f"{len(weights)} rows, {cols} columns and {len(biases)} biases"
+            )
+        common = denominator
+        for row, bias in zip(weights, biases, strict=True):
+            if common == 1:
+                break
+            common = gcd(common, bias, *row.values())
+        if common != 1:
+            weights = [{j: w // common for j, w in row.items()} for row in weights]
+            biases = [bias // common for bias in biases]
+        self.rows, self.cols = len(weights), cols
+        self.weights, self.biases = tuple(weights), tuple(biases)
+        self.denominator = denominator // common
+        self.rational = isinstance(biases[0], int)
+
+    @staticmethod
+    def from_sparse(cols: int, rows: Sequence[Row], biases: Sequence[Entry]) -> Layer:
+        """From one {column: exact number} for each row."""
+        rows = [{j: tidy(w) for j, w in row.items()} for row in rows]
+        biases = [tidy(bias) for bias in biases]
+        entries = [*biases, *[w for row in rows for w in row.values()]]
+        if all(isinstance(entry, int | fmpq) for entry in entries):
+            denominator = lcm(*{int(entry.denominator) for entry in entries})
+
+            def numerator(entry: Entry) -> Entry:
+                return int(entry.numerator) * (denominator // int(entry.denominator))
+        else:
+            denominator, numerator = 1, as_sympy
+        weights = [{j: numerator(w) for j, w in row.items() if w != 0} for row in rows]
+        return Layer(cols, weights, [numerator(bias) for bias in biases], denominator)
+
+    @staticmethod
+    def from_dense(rows: Sequence[Sequence[Entry]], biases: Sequence[Entry]) -> Layer:
+        cols = len(rows[0]) if rows else 0
+        for i, row in enumerate(rows, 1):
+            if len(row) != cols:
+                raise Error(f"row {i} has {len(row)} entries, but row 1 has {cols}")
+        return Layer.from_sparse(cols, [dict(enumerate(row)) for row in rows], biases)
+
+    def value(self, numerator: Entry) -> Entry:
+        """The entry with this numerator: an fmpq where it is rational."""
+        if self.rational:
+            return fmpq(numerator, self.denominator)
+        entry = tidy(numerator)
+        return fmpq(entry) if isinstance(entry, int) else entry
+
+    def weight(self, i: int, j: int) -> Entry:
+        return self.value(self.weights[i].get(j, 0))
+
+    def bias(self, i: int) -> Entry:
+        return self.value(self.biases[i])
+
+    def dense(self) -> list[list[Entry]]:
+        """The numerators of the matrix, zeros included."""
+        check_size(self.rows * self.cols)
+        return [[row.get(j, 0) for j in range(self.cols)] for row in self.weights]
+
+    def numerators(self) -> Iterator[Entry]:
+        """The stored weights, then the biases that are not written as 0."""
+        for row in self.weights:
+            yield from row.values()
+        yield from (bias for bias in self.biases if bias != 0)
+
+    @property
+    def size(self) -> int:
+        """How many numbers are stored."""
+        return self.rows + sum(map(len, self.weights))
+
+    def nonzeros(self) -> int:
+        entries = list(self.numerators())
+        for entry in () if self.rational else entries:
+            if entry.is_zero is None:
+                raise Error(f"cannot decide whether the weight {entry} is zero")
+        return len(entries) if self.rational else sum(not entry.is_zero for entry in entries)
+
+    def max_weight(self) -> Entry:
+        sizes = [0, *map(abs, self.numerators())]
+        if self.rational:
+            return self.value(max(sizes))
+        from sympy import Max
+
+        return self.value(Max(*sizes))
+
+    def apply(self, x: Sequence[Entry]) -> list[Entry]:
+        """The image of `cols` numbers: rationals, sympy expressions, or for a rational layer balls."""
+        if self.rational and not any(map(is_sympy, x)):
+            unit = fmpq(1, self.denominator)
+            return [total * unit for total in self.totals(x)]
+        return [tidy(total) for total in self.symbolic().totals([as_sympy(v) for v in x])]
+
+    def totals(self, x: Sequence[Entry], unit: int = 1) -> list[Entry]:
+        """The image of x/unit, times `unit*denominator`."""
+        return [
+            sum([w * x[j] for j, w in row.items()], bias * unit)
+            for row, bias in zip(self.weights, self.biases, strict=True)
+        ]
+
+    def symbolic(self) -> Layer:
+        """The same map with sympy numerators, as an operand beside a layer that has them."""
+        if not self.rational:
+            return self
+        weights = [{j: as_sympy(self.value(w)) for j, w in row.items()} for row in self.weights]
+        return Layer(self.cols, weights, [as_sympy(self.value(bias)) for bias in self.biases])
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the entries are written alike. For rational layers that is equality."""
+        return isinstance(other, Layer) and all(
+            getattr(self, name) == getattr(other, name) for name in self.__slots__
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.cols, self.biases, self.denominator))
+
+    def __repr__(self) -> str:
+        return f"<Layer from {self.cols} to {self.rows}>"
+
+
+def fuse(outer: Layer, inner: Layer) -> Layer:
+    """The affine map `outer` after `inner`."""
+    if outer.cols != inner.rows:
+        raise Error(f"cannot fuse a layer with {outer.cols} columns and one with {inner.rows} rows")
+    rational = outer.rational and inner.rational
+    if not rational:
+        outer, inner = outer.symbolic(), inner.symbolic()
+    weights, size = [], 0
+    for row in outer.weights:
+        product: dict[int, Entry] = {}
+        for k, factor in row.items():
+            for j, w in inner.weights[k].items():
+                product[j] = product.get(j, 0) + factor * w
+        if 0 in product.values():
+            product = {j: w for j, w in product.items() if w != 0}
+        weights.append(product)
+        check_size(size := size + len(product))
+    biases = outer.totals(inner.biases, inner.denominator)
+    if rational:
+        return Layer(inner.cols, weights, biases, outer.denominator * inner.denominator)
+    return Layer.from_sparse(inner.cols, weights, biases)
+
+
+def block_diagonal(layers: Iterable[Layer]) -> Layer:
+    """The layers side by side, each on inputs of its own."""
+    blocks = list(layers)
+    sizes = {id(block): block for block in blocks}
+    stored = {key: block.size for key, block in sizes.items()}
+    check_size(sum([stored[id(block)] for block in blocks]))
+    if not all(block.rational for block in blocks):
+        blocks = [block.symbolic() for block in blocks]
+    denominator = lcm(*{block.denominator for block in blocks})
+    weights: list[Row] = []
+    biases: list[Entry] = []
+    cols = 0
+    for block in blocks:
+        factor = denominator // block.denominator
+        for row in block.weights:
+            weights.append({j + cols: w * factor for j, w in row.items()})
+        biases += block.biases if factor == 1 else [bias * factor for bias in block.biases]
+        cols += block.cols
+    return Layer(cols, weights, biases, denominator)
+
+
+def check_size(count: int) -> None:
+    if count > MAX_WEIGHTS:
+        raise LimitError(f"this needs more than {MAX_WEIGHTS:,} weights in memory")
+
+
+def is_sympy(value: object) -> bool:
+    return hasattr(value, "free_symbols")
+
+
+def tidy(entry: Entry) -> Entry:
+    """An int or fmpq where the entry is plainly rational, else an expanded sympy expression."""
+    if isinstance(entry, int | fmpq):
+        return entry
+    if isinstance(entry, Fraction | fmpz):
+        return fmpq(entry.numerator, entry.denominator)
+    if not entry.is_Atom:
+        entry = entry.expand(power_exp=False, power_base=False, log=False, multinomial=False)
+    return fmpq(entry.p, entry.q) if entry.is_Rational else entry
+
+
+def as_sympy(entry: Entry) -> Entry:
+    from sympy import Rational
+
+    return entry if is_sympy(entry) else Rational(int(entry.numerator), int(entry.denominator))
