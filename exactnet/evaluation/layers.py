@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
@@ -11,10 +11,12 @@ from flint import fmpq, fmpz
 
 from ..kernel.errors import Error, LimitError
 
-MAX_WEIGHTS = 20_000_000
+MAX_WEIGHTS = 10_000_000
+EAGER_PARAMS = 400  # up to this size, computing a layer costs less than putting it off
 
 Entry = Any  # an int, an fmpq, a Fraction or a sympy expression
 Row = Mapping[int, Entry]
+_CONTENT = ("weights", "biases", "denominator", "rational")
 
 
 class Layer:
@@ -25,7 +27,11 @@ class Layer:
     and the denominator is 1.
     """
 
-    __slots__ = ("rows", "cols", "weights", "biases", "denominator", "rational")
+    __slots__ = ("rows", "cols", *_CONTENT)
+    weights: tuple[Row, ...]
+    biases: tuple[Entry, ...]
+    denominator: int
+    rational: bool
 
     def __init__(
         self, cols: int, weights: Sequence[Row], biases: Sequence[Entry], denominator: int = 1
@@ -118,7 +124,7 @@ class Layer:
         return self.value(Max(*sizes))
 
     def apply(self, x: Sequence[Entry]) -> list[Entry]:
-        """The image of `cols` numbers: rationals, sympy expressions, or for a rational layer balls."""
+        """The image of rationals or sympy expressions; under a rational layer, also of balls."""
         if self.rational and not any(map(is_sympy, x)):
             unit = fmpq(1, self.denominator)
             return [total * unit for total in self.totals(x)]
@@ -141,7 +147,7 @@ class Layer:
     def __eq__(self, other: object) -> bool:
         """Whether the entries are written alike. For rational layers that is equality."""
         return isinstance(other, Layer) and all(
-            getattr(self, name) == getattr(other, name) for name in self.__slots__
+            getattr(self, name) == getattr(other, name) for name in Layer.__slots__
         )
 
     def __hash__(self) -> int:
@@ -151,10 +157,53 @@ class Layer:
         return f"<Layer from {self.cols} to {self.rows}>"
 
 
+class Deferred(Layer):
+    """A layer whose entries are computed when first read, so that its sizes cost nothing."""
+
+    __slots__ = ("recipe",)
+
+    def __init__(self, rows: int, cols: int, build: Callable[..., Layer], *operands: Layer) -> None:
+        self.rows, self.cols = rows, cols
+        self.recipe: tuple[Callable[..., Layer], tuple[Layer, ...]] | None = build, operands
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _CONTENT:
+            raise AttributeError(name)
+        pending = [self]  # a stack, since chains of fused layers can be long
+        while pending:
+            layer = pending[-1]
+            if layer.recipe is not None:
+                build, operands = layer.recipe
+                if waiting := [a for a in operands if isinstance(a, Deferred) and a.recipe]:
+                    pending += waiting
+                    continue
+                check_size(layer.rows)
+                built = build(*operands)
+                for slot in _CONTENT:
+                    setattr(layer, slot, getattr(built, slot))
+                layer.recipe = None
+            pending.pop()
+        return getattr(self, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Layer, (self.cols, self.weights, self.biases, self.denominator)
+
+
+def defer(rows: int, cols: int, build: Callable[..., Layer], *operands: Layer) -> Layer:
+    """`build(*operands)`, which has these sizes: now if that is cheap, else when it is read."""
+    if rows * cols <= EAGER_PARAMS and all(type(operand) is Layer for operand in operands):
+        return build(*operands)
+    return Deferred(rows, cols, build, *operands)
+
+
 def fuse(outer: Layer, inner: Layer) -> Layer:
     """The affine map `outer` after `inner`."""
     if outer.cols != inner.rows:
         raise Error(f"cannot fuse a layer with {outer.cols} columns and one with {inner.rows} rows")
+    return defer(outer.rows, inner.cols, _fuse, outer, inner)
+
+
+def _fuse(outer: Layer, inner: Layer) -> Layer:
     rational = outer.rational and inner.rational
     if not rational:
         outer, inner = outer.symbolic(), inner.symbolic()
@@ -177,11 +226,19 @@ def fuse(outer: Layer, inner: Layer) -> Layer:
 def block_diagonal(layers: Iterable[Layer]) -> Layer:
     """The layers side by side, each on inputs of its own."""
     blocks = list(layers)
-    sizes = {id(block): block for block in blocks}
-    stored = {key: block.size for key, block in sizes.items()}
-    check_size(sum([stored[id(block)] for block in blocks]))
+    rows, cols = sum([block.rows for block in blocks]), sum([block.cols for block in blocks])
+    return defer(rows, cols, _block_diagonal, *blocks)
+
+
+def _block_diagonal(*blocks: Layer) -> Layer:
+    if len(blocks) == 1:
+        return blocks[0]
+    if sum([block.rows * (block.cols + 1) for block in blocks]) > MAX_WEIGHTS:
+        stored = 0
+        for block in blocks:
+            check_size(stored := stored + block.size)
     if not all(block.rational for block in blocks):
-        blocks = [block.symbolic() for block in blocks]
+        blocks = tuple([block.symbolic() for block in blocks])
     denominator = lcm(*{block.denominator for block in blocks})
     weights: list[Row] = []
     biases: list[Entry] = []
@@ -193,6 +250,17 @@ def block_diagonal(layers: Iterable[Layer]) -> Layer:
         biases += block.biases if factor == 1 else [bias * factor for bias in block.biases]
         cols += block.cols
     return Layer(cols, weights, biases, denominator)
+
+
+def tiled_identity(d: int, down: int, across: int) -> Layer:
+    """A grid of d by d identity matrices: the layer of `copy_net` and that of `sum_net`."""
+
+    def build() -> Layer:
+        check_size(d * down * across)
+        rows = [dict.fromkeys(range(i, d * across, d), 1) for i in range(d)]
+        return Layer(d * across, rows * down, [0] * (d * down))
+
+    return defer(d * down, d * across, build)
 
 
 def check_size(count: int) -> None:
