@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
@@ -11,8 +12,12 @@ from flint import fmpq, fmpz
 
 from ..evaluation.layers import Entry, is_sympy, tidy
 from ..kernel.errors import Error, LimitError
+from .formulas import read_formula
 
 MAX_DECIMAL_EXPONENT = 10_000
+
+DECIMAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,9})?", re.ASCII)
+RATIO = re.compile(r"-?\d+(/[1-9]\d*)?", re.ASCII)
 
 
 def exact(value: Any, place: str = "") -> Entry:
@@ -47,11 +52,13 @@ def _exact(value: Any) -> Entry:
 
 
 def _read(text: str) -> Entry:
-    parts = text.removeprefix("-").split("/", 1)
-    if text.isascii() and all(map(str.isdigit, parts)) and parts[-1].strip("0"):
-        return fmpq(text)  # files hold millions of these
-    from .formulas import read_formula
-
+    """Plain numbers, of which a file holds millions, skip the parser."""
+    if RATIO.fullmatch(text):
+        return fmpq(text)
+    if DECIMAL.fullmatch(text):
+        return _exact(Decimal(text))
+    if text.strip().lstrip("+-").lower() in ("nan", "inf", "infinity"):
+        raise Error(f"expected a finite number, found {text}")
     return _from_sympy(read_formula(text))
 
 
