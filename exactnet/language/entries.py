@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..kernel.terms import Term, bind, make, node
+
+if TYPE_CHECKING:
+    from .scope import Scope
 
 
 class Place(NamedTuple):
@@ -32,6 +35,19 @@ class Claim:
             body = node("implies", make("and", self.hypotheses), body)
         return bind("forall", self.variables, body)
 
+    @cached_property
+    def negation(self) -> Term:
+        body = make("and", [*self.hypotheses, node("not", self.conclusion)])
+        return bind("exists", self.variables, body)
+
+
+class Expression(NamedTuple):
+    """A term of any sort, with what is given about its variables."""
+
+    variables: tuple[Term, ...]
+    hypotheses: tuple[Term, ...]
+    term: Term
+
 
 @dataclass(eq=False)
 class Fact:
@@ -45,6 +61,15 @@ class Fact:
     rewrite: bool = False  # `automatic rewrite`: the search replaces its left side by its right
     triggers: tuple[Term, ...] = ()  # `automatic on ...`: the search uses it where these all occur
     read_steps: Callable[[], tuple[Step, ...]] = field(default=tuple, repr=False)
+    note: str = ""
+    text: str = field(default="", repr=False)  # the whole entry, as written
+    scope: Scope | None = field(default=None, repr=False)  # what its proof may use
+    cited: list[Fact] = field(default_factory=list, repr=False)  # filled when `steps` is read
+
+    @property
+    def goal(self) -> Term:
+        """What the entry asserts: its statement, or for `refute` the negation."""
+        return self.claim.negation if self.kind == "refute" else self.claim.statement
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
