@@ -1,0 +1,182 @@
+"""Where to look: small cases, then wide draws, single lines through a good point, and descent."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import count, cycle, islice
+from random import Random
+
+from flint import fmpq
+
+from ...evaluation.reals import Number
+from ...kernel.errors import Error
+from .domains import Domain, convergents, rational
+from .problem import Point, Problem
+from .samples import Draw, Genes, Key, kind
+from .solving import Line, influences, repaired
+
+
+class Explorer:
+    """Each episode yields the points it visits, and may be abandoned at any of them."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.random = problem, Random(0)
+        self.best: Point | None = None  # the nearest miss
+        self._latest: Point | None = None
+        self._swept: dict[Key, int] = {}
+
+    def episodes(self) -> Iterator[Iterator[Point]]:
+        yield self._visit([({}, ())])
+        for spread in (0.7, 1, 1.5, 2, 2, 3, 4):
+            yield self._draws(self._small(spread), 6)
+        for turn, octaves in enumerate(cycle((3, 6, 12, 4, 30, 8, 80))):
+            yield self._draws(self._wide(octaves), 20)
+            for start in (self._start(True), self._start(False)):
+                for keys in self._directions(start)[:12]:
+                    yield self._along(start, keys, 2**16 if turn % 4 == 0 else 64)
+            yield self._draws(self._small(1 + turn % 5), 30)
+            yield self.descent(self._start(True), relative=turn % 2 == 0)
+            yield self._sweep(self._start(turn % 2 == 0))
+            yield self._draws(self._wide(octaves), 3)
+            yield self.descent(self._start(False), relative=turn % 3 != 0)
+
+    def _start(self, best: bool) -> Point:
+        point = self.best if best or self._latest is None else self._latest
+        return self.problem.point({}) if point is None else point
+
+    def _record(self, point: Point) -> Point:
+        if point.met >= self.problem.hypotheses:
+            self._latest = point
+        is_miss = point.miss is not None
+        if is_miss and (self.best is None or point.score(True) < self.best.score(True)):
+            self.best = point
+        return point
+
+    def _at(self, genes: Genes, keep: Iterable[Key] = (), draw: Draw | None = None) -> Point:
+        return self._record(repaired(self.problem, genes, self.random, tuple(keep), draw))
+
+    def _visit(self, candidates: Iterable[tuple[Genes, Iterable[Key]]]) -> Iterator[Point]:
+        return (self._at(genes, keep) for genes, keep in candidates)
+
+    def _small(self, spread: float) -> Draw:
+        return lambda _, domain: domain.small(self.random, spread)
+
+    def _wide(self, octaves: int) -> Draw:
+        def draw(key: Key, domain: Domain) -> Number:
+            chance, numbers = self.random.random(), self.problem.numbers
+            if chance < 0.15 and numbers and (x := self.random.choice(numbers)) in domain:
+                return x
+            if chance < 0.45:
+                return domain.small(self.random, 2)
+            return domain.wide(self.random, 2 if key[-1] in ("depth", "dim") else octaves)
+
+        return draw
+
+    def _draws(self, draw: Draw, number: int) -> Iterator[Point]:
+        for i in range(number):
+            yield self._at({}, draw=_uniform(draw) if i % 3 == 2 else draw)
+
+    def _directions(self, point: Point) -> list[list[Key]]:
+        """Single numbers, and all those of a kind together, in a random order."""
+        groups: dict[Key, list[Key]] = {}
+        for key in point.genes:
+            groups.setdefault(kind(key), []).append(key)
+        singles = [[key] for key in point.genes]
+        self.random.shuffle(singles)
+        together = [group for group in groups.values() if len(group) > 1]
+        whole = [key for key in point.genes if key[-1] not in ("depth", "dim", "form")]
+        return together + singles + [whole] * (len(whole) > 1)
+
+    def _moved(self, start: Point, keys: list[Key], values: Iterable[Number]) -> Iterator[Point]:
+        """Stops after a run of values at which the claim is too large to evaluate."""
+        failures, domain = 0, self.problem.space.domain
+        for x in values:
+            if changes := {key: x for key in keys if x in domain(key)}:
+                point = self._at({**start.genes, **changes}, changes)
+                yield point
+                failures = failures + 1 if point.met < 0 else 0
+                if failures > 4:
+                    return
+
+    def _along(self, start: Point, keys: list[Key], top: int) -> Iterator[Point]:
+        domain = self.problem.space.domain(keys[0])
+        if len(keys) == 1 and start.miss is not None and keys[0] in influences(self.problem, start):
+            line = Line(self.problem, start.genes, keys[0], start.miss)
+            with suppress(Error):
+                yield from self._moved(start, keys, list(line.landmarks()))
+                if line.signs == {0}:
+                    for near in line.crossing(rational(start.genes[keys[0]]), 160):
+                        yield from self._moved(start, keys, islice(convergents(near), 90))
+        yield from self._moved(start, keys, domain.simple)
+        yield from self._moved(start, keys, self.problem.numbers[:60])
+        yield from self._moved(start, keys, domain.ladder(top))
+
+    def _sweep(self, start: Point) -> Iterator[Point]:
+        """Consecutive integers, going on from where the last sweep ended."""
+        for key in [key for key in start.genes if self.problem.space.domain(key).integer][:6]:
+            domain, done = self.problem.space.domain(key), self._swept.get(key, 0)
+            steps = range(done, done + 100 + done // 2)
+            values = (domain.anchor + side * step for step in steps for side in (1, -1))
+            for point in self._moved(start, [key], values):
+                self._swept[key] = abs(point.genes.get(key, domain.anchor) - domain.anchor)
+                yield point
+
+    def descent(self, point: Point, relative: bool) -> Iterator[Point]:
+        """A pattern search: a step doubles while it helps and shrinks when it does not."""
+        directions = self._directions(point)[:24]
+        steps = [self._first_step(point, keys[0]) for keys in directions]
+        score, idle = point.score(relative), 0
+
+        def improves(changes: Genes) -> Iterator[Point]:
+            nonlocal point, score
+            domain = self.problem.space.domain
+            changes = {key: domain(key).clamped(x) for key, x in changes.items()}
+            changes = {k: x for k, x in changes.items() if x in domain(k) and x != point.genes[k]}
+            if changes:
+                other = self._at({**point.genes, **changes}, changes)
+                yield other
+                if (new := other.score(relative)) < score:
+                    point, score = other, new
+
+        for turn in count():
+            origin = point
+            for i, keys in enumerate(directions):
+                before = point
+                for step in (steps[i], -steps[i]):
+                    yield from improves(_changed(point, keys, lambda _, x, by=step: x + by))
+                    if point is not before:
+                        steps[i] = 2 * step
+                        break
+                else:
+                    integer = self.problem.space.domain(keys[0]).integer
+                    steps[i] = steps[i] / 4 if abs(steps[i]) >= 4 or not integer else fmpq(1)
+            for _ in range(8):  # go on as the whole turn went, to follow a valley
+                before = point
+                yield from improves(_extrapolated(origin, point))
+                if point is before:
+                    break
+            idle = idle + 1 if point is origin else 0
+            if idle > 12 or turn > 150:
+                return
+
+    def _first_step(self, point: Point, key: Key) -> fmpq:
+        size = abs(rational(point.genes[key]))
+        if self.problem.space.domain(key).integer:
+            return fmpq(max(1, size // 4))
+        size = fmpq(size or 1)
+        return fmpq(2) ** (size.p.bit_length() - size.q.bit_length() - 2)
+
+
+def _changed(point: Point, keys: Iterable[Key], change: Callable[..., Number]) -> Genes:
+    return {key: change(key, rational(point.genes[key])) for key in keys if key in point.genes}
+
+
+def _extrapolated(origin: Point, point: Point) -> Genes:
+    return _changed(point, origin.genes, lambda key, x: 2 * x - rational(origin.genes[key]))
+
+
+def _uniform(draw: Draw) -> Draw:
+    """The same number for all the members of a family."""
+    drawn: Genes = {}
+    return lambda key, domain: drawn.setdefault(kind(key), draw(key, domain))
