@@ -54,7 +54,9 @@ def save(f: Any, path: str | PathLike[str], *, round: str | bool = False) -> Any
         if dtype is not None:
             f = rounded(f, dtype) if isinstance(f, Network) else f.rounded(dtype)
         network = getattr(f, "network", f)
-        data = onnx_writer.write(network, dtype) if suffix == ".onnx" else network_json.write(network)
+        data = (
+            onnx_writer.write(network, dtype) if suffix == ".onnx" else network_json.write(network)
+        )
     write_atomically(path, data)
     return f
 

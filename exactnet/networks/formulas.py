@@ -9,8 +9,12 @@ from typing import Any
 
 from flint import arb
 
+from .. import language
+from ..evaluation import reals
+from ..evaluation.interpreter import evaluate
 from ..evaluation.layers import Entry, as_sympy, is_sympy
 from ..kernel.errors import Error
+from ..kernel.sorts import REAL
 
 BALL_FUNCTIONS: dict[str, Callable[..., arb]] = {
     "Add": lambda *terms: reduce(add, terms),
@@ -31,25 +35,21 @@ BALL_FUNCTIONS: dict[str, Callable[..., arb]] = {
 
 
 def read_formula(text: str) -> Any:
-    from .. import language
-
-    return language.to_sympy(language.parse_term(text))
+    """A constant goes through the interpreter, which checks that it is defined."""
+    term = language.parse_term(text, scope=language.prelude(), sort=REAL, name="formula").term
+    return language.to_sympy(term) if term.free else reals.to_sympy(evaluate(term))
 
 
 def write_formula(value: Entry) -> str:
     if not is_sympy(value) or value.is_Rational:
         return str(value)
-    from .. import language
-
-    return language.show(language.from_sympy(value))
+    return language.show(language.from_sympy(value).term)
 
 
 def sign(value: Entry) -> int | None:
     """1 if the value is surely at least 0, -1 if surely at most 0, else None."""
     if value.free_symbols:
         return 1 if value.is_nonnegative else -1 if value.is_nonpositive else None
-    from ..evaluation import reals
-
     try:
         return reals.sign(reals.exact(value)) or 1
     except Error:
