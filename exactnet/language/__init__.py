@@ -9,6 +9,8 @@ from .modules import LIBRARY, PROOFS, Module, library, prelude, read_file, read_
 from .printing import show, show_given
 from .reading import builtin, builtin_fact, parse_claim, parse_given, parse_term, prelude_facts
 from .scope import Definition, Entry, Scope
+from .symbolic import as_text, from_sympy, to_sympy
+from .typesetting import latex
 
 __all__ = [
     "LIBRARY",
@@ -21,8 +23,11 @@ __all__ = [
     "Module",
     "Place",
     "Scope",
+    "as_text",
     "builtin",
     "builtin_fact",
+    "from_sympy",
+    "latex",
     "library",
     "parse_claim",
     "parse_given",
@@ -34,4 +39,5 @@ __all__ = [
     "show",
     "show_given",
     "standard",
+    "to_sympy",
 ]

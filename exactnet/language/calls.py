@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from lark import Tree
-
 from ..kernel.definedness import call_body
 from ..kernel.sorts import INT, NET, REAL, VEC, Arrow, Sort, Structure
 from ..kernel.terms import BIG_OPERATORS, ONE, ZERO, Term, apply, make, node
@@ -32,7 +30,7 @@ def keyword(tree: Syntax) -> tuple[str, Syntax] | None:
     if tree.data != "chain" or tree.children[1] != "=" or tree.children[0].data != "name":
         return None
     name, _, *rest = tree.children
-    return str(name.children[0]), rest[0] if len(rest) == 1 else Tree("chain", rest)
+    return str(name.children[0]), rest[0] if len(rest) == 1 else Syntax("chain", rest)
 
 
 def _balanced(op: str, terms: Sequence[Term]) -> Term:

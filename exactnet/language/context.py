@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,8 @@ from ..kernel.terms import MAX_NESTING, Term, apply, node, variable
 from .families import close, placeholder
 from .scope import SORT, VALUE, Definition, Scope
 from .syntax import Source, Syntax, bare, name_of, nearest, parts
+
+MAX_PARTS = 500_000  # of an entry, and of a term with its abbreviations written out
 
 _SORTS: dict[str, Sort] = {**{name: name for name in BASE_SORTS}, "ℝ": REAL, "ℤ": INT}
 _NOUNS: dict[Sort, str] = {
@@ -54,7 +57,7 @@ class Context(ABC):
         self.known: tuple[Term, ...] = ()  # formulas that hold wherever the text being read counts
         self.inferred: dict[str, Sort] | None = None  # None where every name must be declared
         self.revised = False  # an inferred sort changed after its name was used
-        self._depth = 0
+        self._depth = self._parts = 0
 
     @abstractmethod
     def elaborate(self, tree: Syntax, hint: Sort | None) -> Term: ...
@@ -64,6 +67,9 @@ class Context(ABC):
 
     def read(self, tree: Syntax, hint: Sort | None = None) -> Term:
         """The tree's term. The hint settles what the text leaves open, and is not enforced."""
+        self._parts += 1
+        if self._parts > MAX_PARTS:
+            raise self.source.error(tree, f"the text has over {MAX_PARTS:,} parts", LimitError)
         self._depth += 1
         try:
             if self._depth > MAX_NESTING:
@@ -71,6 +77,12 @@ class Context(ABC):
             return self.elaborate(tree, hint)
         except RecursionError:
             raise self.source.error(tree, "the text is nested too deeply", LimitError) from None
+        except LimitError as error:
+            if not re.search(
+                r":\d+:\d+: |column \d+: ", str(error)
+            ):  # the kernel's limits know no place
+                raise self.source.error(tree, str(error), LimitError) from None
+            raise
         except Refusal as refusal:
             raise self.error(tree, str(refusal)) from None
         finally:
@@ -141,7 +153,7 @@ class Context(ABC):
         return self.error(token, f"unknown {what} {token}{advice}")
 
     def sort(self, tree: Syntax) -> Sort:
-        sorts = []
+        sorts: list[Sort] = []
         while tree.data == "arrow":
             if len(sorts) > MAX_NESTING // 2:
                 raise self.source.error(tree, "the sort is nested too deeply", LimitError)
@@ -207,7 +219,18 @@ class Context(ABC):
         with self.local():
             declared = map(self.required, self.parameters(parameters))
             variables = [self.introduce(item.name, item.sort) for item in declared]
-            return close("lambda", variables, self.read(body))
+            value = close("lambda", variables, self.read(body))
+        if _size(value, {}) > MAX_PARTS:
+            raise self.source.error(
+                tree, f"written out, it has over {MAX_PARTS:,} parts", LimitError
+            )
+        return value
+
+
+def _size(term: Term, sizes: dict[Term, int]) -> int:
+    if term not in sizes:
+        sizes[term] = 1 + sum([_size(arg, sizes) for arg in term.args])
+    return sizes[term]
 
 
 def _converted(term: Term, sort: Sort) -> Term | None:

@@ -8,7 +8,7 @@ from .context import Declared
 from .expressions import Elaborator
 from .families import close, evident, written_name
 from .scope import SIGNATURES, Definition, Parameter, Signature
-from .syntax import Syntax, name_of, parts
+from .syntax import Syntax, head_of, name_of, parts, walk
 
 
 def read_structure(reader: Elaborator, tree: Syntax) -> Structure:
@@ -50,7 +50,7 @@ def read_definition(reader: Elaborator, tree: Syntax, primitive: bool) -> Defini
             raise reader.error(name, f"{name} is also the name of one of its parameters")
         itself = [reader.introduce(name, arrow(*sorts, sort))]
         reader.names[str(name)] = Definition(itself[0], signature)
-    elif body is not None and name not in reader.names and _calls(body, name):
+    elif body is not None and name not in reader.names and name in map(head_of, walk(body)):
         example = f"`define {name}(n in Int) in Net decreasing n = ...`"
         raise reader.error(name, f"{name} calls itself, so it needs `decreasing`, as in {example}")
     value = None if body is None else reader.read(body) if sort is None else reader.term(body, sort)
@@ -70,10 +70,6 @@ def read_definition(reader: Elaborator, tree: Syntax, primitive: bool) -> Defini
     term = make("const", (), constant)
     SIGNATURES[term] = signature
     return Definition(term, signature)
-
-
-def _calls(body: Syntax, name: str) -> bool:
-    return any(name_of(call.children[0]) == name for call in body.find_data("call"))
 
 
 def _sizes(item: Declared) -> list[str]:

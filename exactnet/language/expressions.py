@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from unicodedata import normalize
 
 from flint import fmpq, fmpz
-from lark import Token, Tree
+from lark import Token
 
 from ..kernel.definedness import call_body
 from ..kernel.errors import LimitError
@@ -167,7 +167,9 @@ class Elaborator(Calls):
 
     def _scaled(self, tree: Syntax, hint: Sort | None) -> Term:
         coefficient, factor = tree.children
-        return self._product(Tree("product", [Tree("number", [coefficient]), "*", factor]), hint)
+        return self._product(
+            Syntax("product", [Syntax("number", [coefficient]), "*", factor]), hint
+        )
 
     def _product(self, tree: Syntax, hint: Sort | None) -> Term:
         trees, signs = tree.children[::2], ["*", *tree.children[1::2]]

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count, groupby
+from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
 from ..kernel.definedness import call_body
+from ..kernel.errors import LimitError
 from ..kernel.normal import negation, normal
 from ..kernel.polynomials import polynomial, spell
 from ..kernel.sorts import BOOL, INT, NET, REAL, VEC, Arrow, Sort
@@ -15,15 +16,14 @@ from ..kernel.terms import (
     ONE,
     ZERO,
     Term,
-    apply,
     instantiate,
     make,
     node,
-    number,
     subterms,
     variable,
 )
 from .calls import FORMS
+from .context import MAX_PARTS
 from .families import Run, unguarded
 from .modules import prelude
 from .runs import runs, spread
@@ -58,6 +58,7 @@ class Form(NamedTuple):
 _SIGNS = {"eq": "==", "ne": "!=", "le": "<=", "lt": "<", "ge": ">=", "gt": ">"}
 _MIRRORED = {"==": "==", "!=": "!=", "<=": ">=", "<": ">"}
 _NAMES: dict[Sort, str] = {INT: "jkilm", REAL: "xyzt", VEC: "xyzv", NET: "fgh"}
+_WRITTEN = ("sub", "neg", "div", "lt", "gt", "ge", "ne", "or", "implies", "exists", "whole")
 _ONE = Form("number", "1")
 
 
@@ -73,7 +74,16 @@ def notation(term: Term) -> Form:
     return _Writer(term).write(term)
 
 
-def _is_builtin(constant: Term) -> bool:
+@contextmanager
+def shallow() -> Iterator[None]:
+    """Around a recursive walk that writes a term out."""
+    try:
+        yield
+    except RecursionError:
+        raise LimitError("a term is nested too deeply to be written out") from None
+
+
+def is_builtin(constant: Term) -> bool:
     name = constant.value.name
     return prelude().find(VALUE, name) is not None and prelude().constant(name) is constant
 
@@ -86,13 +96,21 @@ def _product(factors: Sequence[Form]) -> Form:
     return form("product", *factors) if len(factors) > 1 else factors[0] if factors else _ONE
 
 
+def _negated(item: Form) -> Form:
+    """-2*x rather than -(2*x)."""
+    if item.kind in ("product", "quotient"):
+        return form(item.kind, _negated(item.parts[0]), *item.parts[1:])
+    return form("minus", item)
+
+
 class _Writer:
     def __init__(self, term: Term) -> None:
         self.reserved = {*FORMS, "pi", "true", "false"}
         self.reserved.update(part.value.name for part in subterms(term) if part.op == "const")
         self.bound: list[str] = []
         # Opening a binder disturbs the order of a normal form, so this is decided at the top.
-        self.is_normal = term.normal is term
+        self.is_normal = _is_normal(term)
+        self.parts = 0
 
     @contextmanager
     def _opened(self, function: Term, sort: Sort) -> Iterator[Term]:
@@ -110,7 +128,10 @@ class _Writer:
         self.bound.pop()
 
     def write(self, term: Term) -> Form:
-        if term.args and term.normal is term and not self.is_normal and _looks_normal(term):
+        self.parts += 1
+        if self.parts > MAX_PARTS:
+            raise LimitError(f"a term has over {MAX_PARTS:,} parts, too many to be written out")
+        if not self.is_normal and term.args and _looks_computed(term) and _is_normal(term):
             self.is_normal = True
             result = self._write(term)
             self.is_normal = False
@@ -196,6 +217,8 @@ class _Writer:
         items = [item for _, item in sorted(rows, key=lambda row: row[0])]
         if len(items) == 2 and items[0].kind == "minus" and items[1].kind != "minus":
             items.reverse()
+        if items and items[0].kind == "minus":
+            items[0] = _negated(items[0].parts[0])
         return form("sum", *items) if len(items) > 1 else items[0] if items else Form("number", "0")
 
     def _powers(self, powers: list[tuple[Term, int]]) -> list[tuple[Form, int]]:
@@ -215,7 +238,7 @@ class _Writer:
         parts = self.all(args)
         if op == "and" and all(part.kind == "chain" for part in parts):
             signs = " ".join(part.text for part in parts)
-            linked = all(a.parts[-1] == b.parts[0] for a, b in zip(parts, parts[1:], strict=False))
+            linked = all(a.parts[-1] == b.parts[0] for a, b in pairwise(parts))
             if linked and not ("<" in signs and ">" in signs) and "!=" not in signs:
                 sides = [side for part in parts for side in part.parts[1:]]
                 return form("chain", parts[0].parts[0], *sides, text=signs)
@@ -259,9 +282,8 @@ class _Writer:
             conditions: Sequence[Term] = ()
             if which == "forall" and body.op == "implies" and body.args[0].op == "and":
                 conditions, body = body.args[0].args, body.args[1]
-            elif which == "forall" and self.is_normal and body.op == "not":
-                if body.args[0].op == "and":
-                    conditions, body = _implication(body.args[0])
+            elif which == "forall" and self.is_normal and negation(body).op == "and":
+                conditions, body = _implication(negation(body))
             inner = self.write(body)
             if inner.kind == "binder" and inner.text == which != "choose" and not conditions:
                 return form("binder", head, *inner.parts, text=which)
@@ -299,7 +321,7 @@ class _Writer:
         return items
 
     def _call(self, head: Term, args: Sequence[Term]) -> Form:
-        name, builtin = head.value.name, _is_builtin(head)
+        name, builtin = head.value.name, is_builtin(head)
         complete = len(args) == len(head.value.parameters)
         if builtin and complete and (special := self._builtin(name, args)) is not None:
             return special
@@ -351,11 +373,21 @@ class _Writer:
         return None
 
 
-def _looks_normal(term: Term) -> bool:
-    """A normal part of a term as written is left as written, unless nobody would write it."""
-    return term.op in ("le", "not", "forall") and any(
-        part.op == "inv" or (part.op == "num" and part.value < 0) for part in subterms(term)
-    )
+def _is_normal(term: Term) -> bool:
+    try:
+        return not any(part.op in _WRITTEN for part in subterms(term)) and normal(term) is term
+    except LimitError:
+        return False
+
+
+def _looks_computed(term: Term) -> bool:
+    """Whether a part of a larger term has marks of the normal form that nobody would write."""
+    if term.op == "mul" and any(a is b for a, b in pairwise(term.args)):
+        return True
+    if term.op in ("add", "mul", "le", "eq", "not", "and"):
+        return any(map(_looks_computed, term.args))
+    nameless = term.op == "forall" and not term.value[0]
+    return nameless or term.op == "inv" or (term.op == "num" and term.value < 0)
 
 
 def _implication(conjunction: Term) -> tuple[list[Term], Term]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..kernel.sorts import INT, Arrow
 from ..kernel.terms import Term
 from .entries import Claim, Expression
-from .notation import Form, notation
+from .notation import Form, notation, shallow
 
 OPEN, IFF, IMPLIES, OR, AND, NOT, CHAIN, SUM, PRODUCT, SIGN, POWER, ATOM = range(12)
 _LEVELS = {
@@ -21,7 +21,8 @@ def level(item: Form) -> int:
 
 
 def show(term: Term) -> str:
-    return _text(notation(term))
+    with shallow():
+        return _text(notation(term))
 
 
 def show_given(claim: Claim | Expression) -> str:
@@ -32,7 +33,8 @@ def show_given(claim: Claim | Expression) -> str:
         else f"{var.value[0]} in {var.sort}"
         for var in claim.variables
     ]
-    return ", ".join([*declarations, *[_item(notation(term)) for term in claim.hypotheses]])
+    with shallow():
+        return ", ".join([*declarations, *[_item(notation(term)) for term in claim.hypotheses]])
 
 
 def _may_index(family: Term, claim: Claim | Expression) -> bool:
@@ -43,6 +45,10 @@ def _may_index(family: Term, claim: Claim | Expression) -> bool:
 def _item(item: Form) -> str:
     """Between commas, a bare name could be taken for a label or part of a declaration."""
     return _text(item, ATOM + 1 if item.kind == "name" else OPEN)
+
+
+def _is_fraction(item: Form) -> bool:
+    return item.kind == "quotient" and all(part.kind == "number" for part in item.parts)
 
 
 def _commas(items: Sequence[Form]) -> str:
@@ -66,7 +72,7 @@ def _spelled(item: Form) -> str:
             ]
             return _text(parts[0], SUM) + "".join(rest)
         case "minus":
-            return f"-{_text(parts[0], PRODUCT + (parts[0].kind == 'minus'))}"
+            return f"-{_text(parts[0], PRODUCT if _is_fraction(parts[0]) else POWER)}"
         case "product":
             rest = [_text(part, PRODUCT + (part.kind != "product")) for part in parts[1:]]
             return "*".join([_text(parts[0], PRODUCT), *rest])

@@ -1,7 +1,5 @@
 """Claims and terms from strings, and built-in names."""
 
-from lark import Tree
-
 from ..kernel.errors import Error
 from ..kernel.sorts import BOOL, Sort
 from ..kernel.terms import Term
@@ -39,7 +37,7 @@ def parse_term(
 def parse_given(given: str, scope: Scope | None = None) -> Expression:
     """Hypotheses by themselves; the term is `true`."""
     source, scope = Source("given", is_file=False), standard() if scope is None else scope
-    truth = (source, Tree("conjunction", []))
+    truth = (source, Syntax("conjunction", []))
     return read_statement(scope, (source, _items(given, source)), truth, BOOL).expression
 
 

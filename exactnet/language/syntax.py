@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
 
 from ..kernel.errors import Error, LimitError
 from .entries import Place
@@ -18,7 +18,15 @@ from .entries import Place
 MAX_BRACKETS = 100
 MAX_CHARACTERS = 1_000_000  # in one claim, statement or step
 
-Syntax = Tree[Any]
+
+class Syntax:
+    """A rule of the grammar, with its parts: trees, tokens, and None for an absent option."""
+
+    __slots__ = ("data", "children")
+
+    def __init__(self, data: str, children: list[Any]) -> None:
+        self.data, self.children = data, children
+
 
 _STARTS = [
     *("phrase", "definition", "abbreviation", "alias", "theorem"),
@@ -53,7 +61,7 @@ class Source(NamedTuple):
     is_file: bool = True
 
     def place(self, at: Syntax | Token) -> Place:
-        while isinstance(at, Tree):
+        while isinstance(at, Syntax):
             at = next((child for child in at.children if child is not None), Token("", ""))
         return Place(self.name, at.line or 1, at.column or 1)
 
@@ -107,7 +115,9 @@ def _parser() -> Lark:
     folder = Path(__file__).parent
     grammar = (folder / "grammar.lark").read_text(encoding="utf-8")
     tables = str(folder / "__pycache__" / "grammar.tables")
-    return Lark(grammar, parser="lalr", lexer="basic", start=_STARTS, cache=tables)
+    return Lark(
+        grammar, parser="lalr", lexer="basic", start=_STARTS, tree_class=Syntax, cache=tables
+    )
 
 
 def parse(text: str, start: str, source: Source, line: int = 1) -> Syntax:
@@ -119,7 +129,7 @@ def parse(text: str, start: str, source: Source, line: int = 1) -> Syntax:
     if max(accumulate(steps), default=0) > MAX_BRACKETS:
         raise source.error(here, f"brackets are nested more than {MAX_BRACKETS} deep", LimitError)
     try:
-        return _parser().parse("\n" * (line - 1) + text, start)
+        return cast(Syntax, _parser().parse("\n" * (line - 1) + text, start))
     except UnexpectedCharacters as error:
         place = Place(source.name, error.line, error.column)
         raise source.error(place, _stray(error.char)) from None
@@ -166,6 +176,21 @@ def _unexpected(token: Token, accepted: set[str]) -> str:
     if closers:
         return f"{found}; expected {' or '.join(closers)}"
     return f"{found}; expected a name" if "NAME" in accepted else found
+
+
+def is_name(text: str) -> bool:
+    """Whether the text is one name, and no reserved word."""
+    try:
+        return name_of(parts(parse(text, "phrase", Source("")).children[0])[0]) == text
+    except (Error, IndexError):
+        return False
+
+
+def walk(tree: Syntax) -> Iterator[Syntax]:
+    pending = [tree]
+    while pending:
+        yield (tree := pending.pop())
+        pending += [child for child in tree.children if isinstance(child, Syntax)]
 
 
 def parts(items: Syntax | None) -> list[Syntax]:

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from ..kernel.errors import LimitError
 from ..kernel.sorts import LAYER
 from ..kernel.terms import BINDERS, Term, subterms
 from .scope import Scope
@@ -18,20 +19,28 @@ Levels = tuple[int | Term, ...]  # innermost binder first; a recursive constant 
 def refuse_weights_of_shapes(term: Term, scope: Scope, source: Source, at: Syntax) -> None:
     if not _mentions_shape(term):
         return
-    level = _Analysis(scope.root).level(term, ())
+    try:
+        level = _Analysis(scope.root).level(term, ())
+    except RecursionError:
+        raise source.error(at, "the definitions are nested too deeply", LimitError) from None
     if level == UNKNOWN or (level == SHAPED and term.sort == LAYER):
         advice = "write `f in Net, architecture(f) == shape(...)` and ask about f"
         raise source.error(at, f"a shape has no weights, but this depends on them; {advice}")
 
 
 @lru_cache(maxsize=4096)
+def _constants(term: Term) -> frozenset[Term]:
+    return frozenset(part for part in subterms(term) if part.op == "const")
+
+
 def _mentions_shape(term: Term) -> bool:
-    return any(
-        part.value.name == "shape"
-        or (part.value.body is not None and _mentions_shape(part.value.body))
-        for part in subterms(term)
-        if part.op == "const"
-    )
+    seen: set[Term] = set()
+    pending = [term]
+    while pending:
+        found = _constants(pending.pop()) - seen
+        seen |= found
+        pending += [part.value.body for part in found if part.value.body is not None]
+    return any(part.value.name == "shape" for part in seen)
 
 
 class _Analysis:
@@ -44,7 +53,8 @@ class _Analysis:
 
     def level(self, term: Term, bound: Levels) -> int:
         if (term, bound) not in self.done:
-            self.done[term, bound] = self._level(term, bound)
+            level = self._level(term, bound)
+            self.done[term, bound] = level
         return self.done[term, bound]
 
     def _level(self, term: Term, bound: Levels) -> int:
@@ -82,11 +92,11 @@ class _Analysis:
             recursive = constant.measure is not None
             body, bound = (constant.body.args[0], (head,)) if recursive else (constant.body, ())
             self.calls[head, args] = KNOWN
+            earlier = list(self.calls)
             while (found := self._applied(body, args, bound)) > self.calls[head, args]:
                 self.calls[head, args] = found
                 if not recursive:
                     break
-                # What was found under the earlier guess may be too low.
-                self.done.clear()
-                self.calls = {key: at for key, at in self.calls.items() if key[0] is not head or at}
+                # What was found under the lower guess may be too low.
+                self.calls, self.done = {key: self.calls[key] for key in earlier}, {}
         return self.calls[head, args]
