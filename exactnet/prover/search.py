@@ -1,0 +1,203 @@
+"""Proving a whole claim: its side conditions, its written steps, and induction unasked."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import groupby
+
+from ..kernel.arithmetic import comparison
+from ..kernel.definedness import Condition, call_body, conditions, obligation
+from ..kernel.normal import conjuncts, normal
+from ..kernel.polynomials import spell
+from ..kernel.rules import Theorem, descends, discharge, generalize, propagate
+from ..kernel.sorts import INT
+from ..kernel.terms import (
+    BIG_OPERATORS,
+    TRUE,
+    Term,
+    bind,
+    called,
+    fresh,
+    make,
+    node,
+    number,
+    replace,
+    subterms,
+)
+from ..language import Scope, standard
+from ..language.entries import Block, Claim, Have, Hint, Induction, Obtain, Place, Reasons, Step, Use
+from .clock import attempt, remaining
+from .logic import restart_names
+from .script import NO_REASONS, Script, Stuck
+from .tableau.matching import solve
+from .tableau.rulebook import Rulebook
+
+__all__ = ["Stuck", "check_definition", "establish", "follows", "undefined"]
+
+RECURSION_LIMIT = 30_000
+
+
+@contextmanager
+def searching(scope: Scope | None, effort: int) -> Iterator[Script]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, RECURSION_LIMIT))
+    restart_names()
+    try:
+        yield Script(Rulebook(scope or standard()), effort)
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def establish(
+    claim: Claim, steps: Sequence[Step] = (), scope: Scope | None = None, effort: int = 3
+) -> Theorem:
+    """A theorem that concludes the claim's obligation, or Stuck."""
+    statement = claim.statement
+    with searching(scope, min(effort, 2)) as script:
+        defined = _side_conditions(script, _needed(conditions(statement)), claim, steps)
+        if steps or effort < 3:
+            theorem = script.block(statement, Block(claim.variables, tuple(steps), NO_REASONS))
+        else:
+            theorem = _unaided(script, claim)
+        return propagate(obligation(statement), [theorem, *defined])
+
+
+def _unaided(script: Script, claim: Claim) -> Theorem:
+    """A direct search; then induction on each likely variable; then all the time that is left."""
+    direct = Block(claim.variables, (), NO_REASONS)
+    inductions = [Block(claim.variables, steps, NO_REASONS) for steps in _inductions(claim)]
+    for position, proof in enumerate([direct, *inductions]):
+        with attempt(remaining() / (2 if position < len(inductions) else 1.5)), suppress(Stuck):
+            return script.block(claim.statement, proof)
+    script.effort = 3
+    return script.block(claim.statement, direct)
+
+
+def _inductions(claim: Claim) -> Iterator[tuple[Step, ...]]:
+    """On the bounded integers that are a range's end, an exponent, or an argument of a call."""
+    places = [
+        arg
+        for term in subterms(claim.conclusion)
+        if term.op in (*BIG_OPERATORS, "pow") or called(term) is not None
+        for arg in term.args[1:]
+    ]
+    bounds = [comparison(part) for part in conjuncts(normal(make("and", claim.hypotheses)))]
+    for n in claim.variables:
+        if n.sort != INT or not any(n.value in place.free for place in places):
+            continue
+        starts = [solve(spell(p), n) for p, _ in filter(None, bounds) if p.get((n,), 0) > 0]
+        numbers = [start.value.ceil() for start in starts if start is not None and start.op == "num"]
+        start = number(max(numbers, default=0))
+        smaller = fresh(n.value[0], INT, *claim.variables)
+        premises = [node("le", start, smaller), node("lt", smaller, n), *claim.hypotheses]
+        body = node("implies", make("and", premises), claim.conclusion)
+        body = replace(body, {premises[0]: premises[0], premises[1]: premises[1], n: smaller})
+        hypothesis = bind("forall", [smaller if var is n else var for var in claim.variables], body)
+        previous = tuple(node("sub", n, number(1)) if var is n else var for var in claim.variables)
+        place = Place("", 0)
+        yield (
+            Induction(place, n, start, hypothesis),
+            Use(place, Reasons((Hint(hypothesis, previous),))),
+        )
+
+
+def _needed(found: Iterator[Condition]) -> list[Condition]:
+    needed = {(c.needs, c.scope): c for c in found if normal(c.needs) is not TRUE}
+    return list(needed.values())
+
+
+def _side_conditions(
+    script: Script, needed: Sequence[Condition], claim: Claim | None = None, steps: Sequence[Step] = ()
+) -> list[Theorem]:
+    """Search for each; failing that, let the proof's own intermediate steps help."""
+    helpful = tuple(step for step in steps if isinstance(step, Have | Obtain | Use))
+    theorems: list[Theorem] = []
+    for _, group in groupby(needed, key=lambda condition: condition.scope):
+        pending = list(group)
+        try:
+            theorems += _together(script, pending)
+            continue
+        except Stuck:
+            pass
+        for condition in pending:
+            try:
+                try:
+                    theorems += _together(script, [condition])
+                except Stuck:
+                    opened = 0 if claim is None else len(claim.variables)
+                    if claim is None or not helpful or condition.scope[:opened] != claim.variables:
+                        raise
+                    premises = condition.scope[opened : opened + 1]
+                    if claim.hypotheses and premises != (make("and", claim.hypotheses),):
+                        raise
+                    proof = Block(claim.variables, helpful, NO_REASONS)
+                    theorems.append(script.block(condition.formula(), proof))
+            except Stuck as stuck:
+                stuck.condition = condition
+                raise
+    return theorems
+
+
+def _together(script: Script, group: Sequence[Condition]) -> list[Theorem]:
+    """Conditions with one scope, which is assumed only once."""
+    scope = group[0].scope
+
+    def show(position: int) -> Theorem:
+        if position == len(scope):
+            return script.close(node("and", *[condition.needs for condition in group]), NO_REASONS)
+        if scope[position].op == "var":
+            return show(position + 1)
+        return script.supposing(scope[position], lambda: show(position + 1))
+
+    script.place = None
+    shown, theorems = show(0), []
+    for condition in group:
+        theorem = propagate(condition.needs, [shown])
+        for item in reversed(scope):
+            theorem = generalize(item, theorem) if item.op == "var" else discharge(item, theorem)
+        theorems.append(theorem)
+    return theorems
+
+
+def undefined(claim: Claim, scope: Scope | None = None, effort: int = 2) -> list[Condition]:
+    """The side conditions that the search cannot show."""
+    failed = []
+    with searching(scope, effort) as script:
+        for condition in _needed(conditions(claim.statement)):
+            try:
+                _together(script, [condition])
+            except Stuck:
+                failed.append(condition)
+    return failed
+
+
+def follows(
+    hypotheses: Sequence[Term], goal: Term, scope: Scope | None = None, effort: int = 1
+) -> Theorem | None:
+    with searching(scope, effort) as script, suppress(Stuck):
+        return script.supposing(make("and", hypotheses), lambda: script.close(goal, NO_REASONS))
+    return None
+
+
+def check_definition(constant: Term, scope: Scope | None = None) -> None:
+    """Raise Stuck unless the requirement makes the body defined, and its recursion descend."""
+    definition = constant.value
+    if definition.body is None:
+        return
+    body = definition.body if definition.measure is None else call_body(definition.body, [constant])
+    parameters: list[Term] = []
+    for sort in definition.parameters:
+        parameters.append(fresh(body.value[0] if body.op == "lambda" else "x", sort, *parameters))
+        body = call_body(body, parameters[-1:])
+    requires = TRUE if definition.requires is None else call_body(definition.requires, parameters)
+    found = [
+        *conditions(requires, tuple(parameters)),
+        *conditions(body, (*parameters, node("and", TRUE, requires))),
+    ]
+    descents = [
+        Condition(call, descends(definition.measure, call.args[1 : 1 + len(parameters)], parameters), inner)
+        for call, _, inner in found
+        if definition.measure is not None and called(call) == definition
+    ]
+    with searching(scope, 2) as script:
+        _side_conditions(script, _needed(iter([*descents, *found])))

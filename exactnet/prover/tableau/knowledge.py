@@ -1,0 +1,219 @@
+"""Taking facts into a branch, and keeping them simplified as it learns more."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ...kernel.arithmetic import comparison
+from ...kernel.errors import Refusal
+from ...kernel.normal import conjuncts, negation, normal
+from ...kernel.rules import Equation, Theorem, assume, propagate, rewrite
+from ...kernel.terms import FALSE, TRUE, Term, called, subterms
+from ..logic import absurdity, instance, law
+from .context import Item, Simplified, Witness
+from .equality import orient
+from .extrema import extremum_bounds
+from .matching import choose_triggers, closed_parts, head, match
+from .rulebook import Universal, as_rewrites, is_clause, opened, premises_and_conclusion
+from .simplifier import Simplifier
+from .sums import lower_bounds
+
+BACKGROUND = 9  # the age of facts that serve arithmetic only
+
+
+@lru_cache(maxsize=20_000)
+def visible_terms(formula: Term) -> tuple[Term, ...]:
+    """The complete subterms, short of those that wait behind an `if` or a quantifier."""
+    seen: dict[Term, None] = {}
+    pending = [formula]
+    while pending:
+        term = pending.pop()
+        if term not in seen and term.op != "forall":
+            seen[term] = None
+            pending.extend(term.args[:1] if term.op == "if" else closed_parts(term))
+    return tuple(seen)
+
+
+@lru_cache(maxsize=20_000)
+def _all_terms(formula: Term) -> frozenset[Term]:
+    return frozenset(subterms(formula))
+
+
+class Knowledge(Simplifier):
+    _noticing = 0
+
+    def learn(self, theorem: Theorem, age: int) -> None:
+        state, formula = self.state, theorem.conclusion
+        if state.absurd is not None or formula is TRUE:
+            return
+        if formula is FALSE:
+            state.absurd = theorem
+        elif negation(formula) in state.known:
+            state.absurd = absurdity(theorem, state.known[negation(formula)])
+        elif formula.op == "and":
+            for part in sorted(formula.args, key=lambda part: part.height):
+                self.learn(propagate(part, [theorem]), age)
+        elif formula not in state.known:
+            self._absorb(theorem, age)
+        elif formula in state.items and age < state.items[formula].age:
+            state.items[formula] = state.items[formula]._replace(age=age)
+            if formula in state.universals:
+                state.universals[formula] = state.universals[formula]._replace(age=age)
+
+    def _absorb(self, theorem: Theorem, age: int) -> None:
+        """Simplify a fact. A comparison is kept even if it follows, for products may need it."""
+        state, formula = self.state, theorem.conclusion
+        atom = formula.args[0] if formula.op == "not" else formula
+        if atom.op in ("le", "eq", "and", "forall"):
+            result = self.simplify_parts(atom)
+        else:
+            result = self.simplify(atom)
+        if result.theorem is not None:
+            self.learn(rewrite(theorem, [[(atom, result.term, result.theorem)]]), age)
+            state.known.setdefault(formula, theorem)
+            return
+        if state.absurd is None:
+            state.known[formula] = theorem
+            state.unsure = {}
+            self._record(Item(theorem, age, result.doubts))
+
+    def _record(self, item: Item) -> None:
+        state, theorem = self.state, item.theorem
+        formula = theorem.conclusion
+        if formula.op == "not" and formula.args[0].op == "forall":
+            variables, body = opened(formula.args[0])
+            supposition = negation(normal(body))
+            state.witnesses[formula] = Witness(variables, supposition, theorem)
+            self.learn(assume(supposition), item.age)
+            return
+        state.items[formula] = item
+        if comparison(formula) is not None:
+            state.absurd = self.simplex.add(theorem)
+        if formula.op == "forall":
+            self._record_universal(theorem, item.age)
+        elif formula.op == "eq" and not any(doubt.urgent for doubt in item.doubts):
+            if (pair := orient(formula)) is not None:
+                self.replace((*pair, theorem))
+                state.items[formula] = item._replace(defines=pair[0])
+
+    def replace(self, equation: Equation) -> None:
+        self.state.equal[equation[0]] = equation
+        self.revisit(equation[0])
+
+    def revisit(self, term: Term) -> None:
+        """Have the facts that mention this term simplified again."""
+        self.state.replaced[term] = None
+        self.state.sure, self.state.unsure = {}, {}
+
+    def _record_universal(self, theorem: Theorem, age: int) -> None:
+        """Triggers come from the fact as it stands, and as it reads once simplified."""
+        state = self.state
+        variables, body = opened(theorem.conclusion)
+        body = normal(body)
+        premises, conclusion = premises_and_conclusion(body)
+        with self.scope():
+            readings = [self.simplify(premise).term for premise in premises]
+            for premise in premises:
+                if comparison(premise) is not None:
+                    self.learn(assume(premise), BACKGROUND)
+            for part in conjuncts(conclusion):
+                atom = part.args[0] if part.op == "not" else part
+                simplify = self.simplify_parts if atom.op in ("le", "eq") else self.simplify
+                readings.append(simplify(atom).term)
+        triggers = [*choose_triggers(readings, variables), *choose_triggers([body], variables)]
+        universal = Universal(theorem, variables, list(dict.fromkeys(triggers)), age)
+        state.universals[theorem.conclusion] = universal
+        for rule in as_rewrites(theorem, variables, body):
+            key = head(rule.left)
+            state.rewrites[key] = (rule, *state.rewrites.get(key, ()))
+            self.revisit(rule.left.args[0])
+
+    def notice(self, term: Term) -> None:
+        """Learn the bounds that come with a term, so that conditions on it can be decided."""
+        if not term.args or self._noticing > 2 or not self.once("notice", term):
+            return
+        self._noticing += 1
+        try:
+            for theorem in self._bounds(term):
+                self._learn_plainly(theorem)
+        except Refusal:  # a degenerate instance, whose normal form says something else
+            pass
+        finally:
+            self._noticing -= 1
+
+    def _bounds(self, term: Term) -> Iterator[Theorem]:
+        if term.op in ("max", "min", "abs"):
+            yield from extremum_bounds(term)
+        elif term.op in ("floor", "ceil"):
+            yield law(f"{term.op}_bounds", *term.args)
+        elif term.op == "sum":
+            yield from lower_bounds(self, term)
+        elif called(term) is not None:
+            for universal in self.rulebook.bounds.get(head(term), ()):
+                binding = match(universal.triggers[0][0], term, universal.variables)
+                if binding is not None:
+                    yield instance(universal.theorem, [binding[var] for var in universal.variables])
+
+    def _learn_plainly(self, theorem: Theorem) -> None:
+        state = self.state
+        for part in conjuncts(theorem.conclusion):
+            if part not in state.known and state.absurd is None:
+                fact = theorem if part is theorem.conclusion else propagate(part, [theorem])
+                if any(term.op == "sum" and term not in state.unsure for term in closed_parts(part)):
+                    self.learn(fact, BACKGROUND)
+                else:
+                    state.known[part], state.items[part] = fact, Item(fact, BACKGROUND)
+                    state.absurd = self.simplex.add(fact)
+
+    def settle(self) -> bool:
+        """Simplify the facts again until none changes. False if they are contradictory."""
+        state = self.state
+        while self.consistent():
+            replaced, state.replaced, state.unsure = state.replaced, {}, {}
+            size = len(state.known)
+            for formula, item in list(state.items.items()):
+                waiting = (item.doubts or is_clause(formula)) and item.age <= state.reach + 1
+                touched = replaced and not _all_terms(formula).isdisjoint(
+                    replaced.keys() - {item.defines}
+                )
+                if (waiting or touched) and state.absurd is None and formula in state.items:
+                    self._refresh(formula, item)
+            if len(state.known) == size and not state.replaced:
+                return self.consistent()
+        return False
+
+    def _refresh(self, formula: Term, item: Item) -> None:
+        state = self.state
+        atom = formula.args[0] if formula.op == "not" else formula
+        if item.defines is not None:
+            parts = self.simplify_parts(item.defines)
+            result = Simplified(atom) if parts.theorem is None else self._without(item, atom)
+        elif atom.op == "app" and head(atom) in state.unfolding:
+            del state.known[formula]
+            result = self.simplify(atom)
+            state.known[formula] = item.theorem
+        else:
+            result = self.simplify_parts(atom)
+        if result.theorem is None:
+            state.items[formula] = item._replace(doubts=result.doubts)
+            return
+        del state.items[formula]
+        state.universals.pop(formula, None)
+        self.learn(rewrite(item.theorem, [[(atom, result.term, result.theorem)]]), item.age)
+
+    def _without(self, item: Item, atom: Term) -> Simplified:
+        """Simplify an equation, not by itself: its left side has changed."""
+        if item.defines is not None:
+            self.state.equal.pop(item.defines, None)
+        self.state.sure, self.state.unsure = {}, {}
+        return self.simplify_parts(atom)
+
+    def terms(self) -> dict[Term, int]:
+        """The terms of the facts that are no longer in doubt, each with its least age."""
+        ages: dict[Term, int] = {}
+        limit = max(self.state.reach, 0) + 2
+        for formula, item in self.state.items.items():
+            if item.age <= limit and not is_clause(formula):
+                for term in visible_terms(formula):
+                    if item.age < ages.get(term, BACKGROUND):
+                        ages[term] = item.age
+        return ages
