@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from ..kernel.definedness import call_body
 from ..kernel.sorts import INT, NET, REAL, VEC, Arrow, Sort, Structure
-from ..kernel.terms import BIG_OPERATORS, ONE, ZERO, Term, apply, make, node
+from ..kernel.terms import BIG_OPERATORS, ONE, ZERO, Term, apply, called, make, node
 from .context import Context, noun
 from .families import (
     Run,
+    balanced,
     clamped,
     close,
     concatenate,
@@ -31,13 +32,6 @@ def keyword(tree: Syntax) -> tuple[str, Syntax] | None:
         return None
     name, _, *rest = tree.children
     return str(name.children[0]), rest[0] if len(rest) == 1 else Syntax("chain", rest)
-
-
-def _balanced(op: str, terms: Sequence[Term]) -> Term:
-    if len(terms) == 1:
-        return terms[0]
-    middle = (len(terms) + 1) // 2
-    return node(op, _balanced(op, terms[:middle]), _balanced(op, terms[middle:]))
 
 
 class Calls(Context):
@@ -89,8 +83,21 @@ class Calls(Context):
         for arg in args:
             if not isinstance(function.sort, Arrow):
                 raise self.error(arg, f"one argument too many: {noun(function.sort)} takes none")
-            function = call_body(function, [self.term(arg, function.sort.argument)])
+            function = self.value_at(function, self.term(arg, function.sort.argument))
         return function
+
+    def realization(self, term: Term) -> tuple[Term, ...]:
+        """The network and the activation, if the term is `realize(f)`."""
+        constant = called(term)
+        if constant is None or constant.name != "realized" or len(term.args) != 3:
+            return ()
+        return term.args[1:] if term.args[0] is self.builtin("realized").term else ()
+
+    def value_at(self, function: Term, x: Term) -> Term:
+        match self.realization(function):
+            case network, activation:
+                return self.call_builtin("realize", network, x, activation)
+        return call_body(function, [x])
 
     def invoke(
         self, definition: Definition, args: Sequence[Syntax], tree: Syntax, hint: Sort | None
@@ -114,8 +121,10 @@ class Calls(Context):
                 missing.append(placeholder(parameter.name, parameter.sort))
                 values.append(missing[-1])
         wants_value = tree.data == "call" and hint is not None and not isinstance(hint, Arrow)
-        if missing and wants_value:
+        if missing and (wants_value or (tree.data == "call" and not args)):
             self._arity(tree, name, args, [p.name for p in parameters if p.default is None])
+        if missing == values[1:2] and name == "realize" and definition is self.builtin(name):
+            return self.call_builtin("realized", values[0], values[2])
         while missing and values[-1] is missing[-1]:
             del missing[-1], values[-1]
         result = close("lambda", missing, apply(definition.term, *values))
@@ -246,7 +255,7 @@ class Calls(Context):
 
     def _extreme(self, op: str, args: Sequence[Syntax], tree: Syntax) -> Term:
         if args and not any(self.is_form(arg, "repeat", "each") for arg in args):
-            return _balanced(op, [self.term(arg, REAL) for arg in args])
+            return balanced(op, [self.term(arg, REAL) for arg in args])
         size, family = self.family(args, REAL, True, tree)
         if op == "max":
             return node("largest", family, ONE, size)

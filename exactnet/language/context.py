@@ -30,6 +30,7 @@ _NOUNS: dict[Sort, str] = {
     LAYER: "a layer",
     NET: "a network",
 }
+_PLACED = re.compile(r":\d+:\d+: |column \d+: ")
 NUMBERS = Arrow(INT, REAL)
 
 
@@ -78,9 +79,7 @@ class Context(ABC):
         except RecursionError:
             raise self.source.error(tree, "the text is nested too deeply", LimitError) from None
         except LimitError as error:
-            if not re.search(
-                r":\d+:\d+: |column \d+: ", str(error)
-            ):  # the kernel's limits know no place
+            if not _PLACED.search(str(error)):  # the kernel's limits know no place
                 raise self.source.error(tree, str(error), LimitError) from None
             raise
         except Refusal as refusal:
@@ -100,6 +99,8 @@ class Context(ABC):
         is_item = inner.data == "indexed" and term.op == "app" and len(term.args) == 2
         if is_item and self.infer(term.args[0], Arrow(INT, sort)):
             return apply(variable(term.args[0].value[0], Arrow(INT, sort)), term.args[1])
+        if inner.data == "call" and isinstance(term.sort, Arrow) and not isinstance(sort, Arrow):
+            self.read(inner, sort)  # with the hint, it says which arguments are missing
         converted = _converted(term, sort)
         if converted is None:
             raise self.error(tree, _mismatch(term, sort, name_of(inner)))

@@ -205,8 +205,21 @@ class Elaborator(Calls):
                 same = self.call_builtin("same_architecture", *networks)
                 links.append(same if op == "eq" else node("not", same))
             else:
-                links.append(node(op, *self._alike(left, right)))
+                links.append(self._equation(op, *self._alike(left, right)))
         return links[0] if len(links) == 1 else make("and", links)
+
+    def _equation(self, op: str, *sides: Term) -> Term:
+        """A realization is compared on its domain."""
+        found = [self.realization(side) for side in sides]
+        sizes = [self.call_builtin("inputs", pair[0]) for pair in found if pair]
+        if not sizes:
+            return node(op, *sides)
+        x = placeholder("x", VEC)
+        domain = node("and", node("eq", self.call_builtin("dim", x), sizes[0]))
+        agree = node("eq", *[self.value_at(side, x) for side in sides])
+        same = close("forall", [x], node("implies", domain, agree))
+        same = node("and", node("eq", *sizes), same) if len(sizes) == 2 else same
+        return same if op == "eq" else node("not", same)
 
     def _compared_shape(self, tree: Syntax) -> Term:
         if tree.data in ("group", "vector"):

@@ -96,6 +96,13 @@ def listed(items: Sequence[Term]) -> Term:
     return concatenate([Run(ONE, item) for item in items])[1]
 
 
+def balanced(op: str, terms: Sequence[Term]) -> Term:
+    if len(terms) == 1:
+        return terms[0]
+    middle = (len(terms) + 1) // 2
+    return node(op, balanced(op, terms[:middle]), balanced(op, terms[middle:]))
+
+
 def clamped(size: Term) -> Term:
     return node("max", size, ZERO)
 

@@ -24,9 +24,9 @@ from ..kernel.terms import (
 )
 from .calls import FORMS
 from .context import MAX_PARTS
-from .families import Run, unguarded
+from .families import Run, balanced, unguarded
 from .modules import prelude
-from .runs import runs, spread
+from .runs import MAX_SPREAD, runs, spread
 from .scope import SIGNATURES, VALUE
 
 
@@ -171,6 +171,8 @@ class _Writer:
                 return form(kind, *self.all(args))
             case "inv":
                 return form("quotient", _ONE, self.write(args[0]))
+            case "max" | "min":
+                return call(op, *self._extremes(op, term))
             case "whole":
                 return self.write(args[0])
             case "sum" | "prod" | "largest":
@@ -196,6 +198,14 @@ class _Writer:
                 indexed = indexed and isinstance(head.sort, Arrow) and head.sort.argument == INT
                 return form("index" if indexed else "call", *self.all(args))
         return self._formula(term) if term.sort == BOOL else call(op, *self.all(args))
+
+    def _extremes(self, op: str, term: Term) -> list[Form]:
+        if self.is_normal:
+            return sorted(self.all(term.args), key=_alphabetical)
+        items = [term]
+        while len(items) < MAX_SPREAD and any(item.op == op for item in items):
+            items = [part for item in items for part in (item.args if item.op == op else [item])]
+        return self.all(items if balanced(op, items) is term else term.args)
 
     def _polynomial(self, term: Term) -> Form:
         """Highest degree first, then alphabetically."""
@@ -248,6 +258,9 @@ class _Writer:
         """`0 <= p` or `p == 0`, with p's negative terms moved to the other side."""
         p = polynomial(term.args[1 if term.op == "le" else 0])
         sign = ("<" if negated else "<=") if term.op == "le" else "!=" if negated else "=="
+        if sign == "<" and term.args[1].sort == INT and p.get((), 0) < 0:
+            p = {**p, (): p[()] + 1}  # between integers, a < b + 1 reads better as a <= b
+            sign, p = "<=", {monomial: -c for monomial, c in p.items() if c}
         low = {monomial: -c for monomial, c in p.items() if c < 0}
         high = {monomial: c for monomial, c in p.items() if c > 0}
         if sign == "<" or term.op == "eq":
@@ -323,6 +336,10 @@ class _Writer:
     def _call(self, head: Term, args: Sequence[Term]) -> Form:
         name, builtin = head.value.name, is_builtin(head)
         complete = len(args) == len(head.value.parameters)
+        if builtin and name == "realized" and len(args) == 2:
+            usual = args[1] is prelude().constant("relu")
+            named = [] if usual else [form("named", self._argument(args[1]), text="activation")]
+            return call("realize", self.write(args[0]), *named)
         if builtin and complete and (special := self._builtin(name, args)) is not None:
             return special
         signature, written, left = SIGNATURES.get(head), [], list(args)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -114,6 +115,8 @@ def _parser() -> Lark:
     # Building the tables takes longer than a simple proof, so they are kept with the bytecode.
     folder = Path(__file__).parent
     grammar = (folder / "grammar.lark").read_text(encoding="utf-8")
+    with suppress(OSError):
+        (folder / "__pycache__").mkdir(exist_ok=True)
     tables = str(folder / "__pycache__" / "grammar.tables")
     return Lark(
         grammar, parser="lalr", lexer="basic", start=_STARTS, tree_class=Syntax, cache=tables
