@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from ..kernel.errors import Error
-from .report import CRASH, EXIT_CODES, INTERRUPTED, Report, printable
+from .report import BAD_INPUT, CRASH, INTERRUPTED, Report, printable
 
 COMMANDS = {
     "check": "check proof files, or the bundled suite",
@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         report, failed = _run(words), False
     except Error as error:
         data = {"status": "error", "error": str(error)}
-        report = Report(f"error: {error}", data, EXIT_CODES["error"])
+        report = Report(f"error: {error}", data, BAD_INPUT)
     except KeyboardInterrupt:
         report = Report("interrupted", {"status": "interrupted"}, INTERRUPTED)
     except Exception as error:
@@ -63,8 +63,7 @@ def _run(words: list[str]) -> Report:
         command = import_module(f".{name}", __name__)
         parser = _Parser(prog=f"exactnet {name}", description=COMMANDS[name], allow_abbrev=False)
         command.add_arguments(parser)
-        if name != "repl":
-            parser.add_argument("--json", action="store_true", help="print one JSON document")
+        parser.add_argument("--json", action="store_true", help="print one JSON document")
         report: Report = command.run(parser.parse_intermixed_args(_protect_signs(rest)))
         return report
     parser = _Parser(

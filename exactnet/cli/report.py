@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-EXIT_CODES = {"proved": 0, "refuted": 1, "error": 2, "unknown": 3}
+BAD_INPUT = 2
 CRASH = 70  # EX_SOFTWARE: a fault of exactnet's must not look like a verdict
 INTERRUPTED = 130
 

@@ -45,7 +45,7 @@ def encode(theorem: Theorem) -> dict[str, list[Any]]:
             return positions[argument]
         return argument if isinstance(argument, str | int) else [write(x) for x in argument]
 
-    for step in bottom_up(theorem, lambda step: _premises(step.step[1:]), positions):
+    for step in bottom_up(theorem, premises, positions):
         line = write(step.step)
         positions[step] = written.setdefault(repr(line), len(steps))
         if positions[step] == len(steps):
@@ -58,6 +58,10 @@ def encode_term(term: Term) -> list[Any]:
     terms = _Terms()
     terms.add(term)
     return terms.table
+
+
+def premises(theorem: Theorem) -> Iterator[Theorem]:
+    return _premises(theorem.step[1:])
 
 
 def _premises(arguments: Iterable[Any]) -> Iterator[Theorem]:

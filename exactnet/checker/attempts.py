@@ -1,0 +1,165 @@
+"""The search for one entry. It needs only the statements before it, so any process can do it."""
+
+import traceback
+from contextlib import suppress
+from time import process_time
+from typing import Any, NamedTuple
+
+from ..kernel.errors import Error
+from ..kernel.terms import FALSE, Term, variable
+from ..language import LIBRARY, Claim, Entry, Fact, Place, Scope, show
+from ..prover.backstop import hard_limit
+from ..prover.clock import OutOfTime, attempt
+from ..prover.counterexamples.search import Search, refute
+from ..prover.lemmas import asserted, record_of, scope_of, search
+from ..prover.search import Stuck, check_definition, establish, follows
+from ..prover.verdict import Verdict, assignment
+from .geometric import decide_by_geometry
+from .results import Finding
+
+FIRST_TRY = 8.0  # seconds for a proof, before a counterexample is looked for
+COUNTEREXAMPLE = 2.0  # seconds for one to a statement or a step that was expected to hold
+
+
+class Task(NamedTuple):
+    entry: Entry
+    scope: Scope  # what stands before the entry
+    timeout: float
+    instance_seconds: float  # to look for values that meet the hypotheses; 0 skips that
+
+
+def perform(task: Task) -> Finding:
+    start = process_time()
+    try:
+        finding = _definition(task) if task.entry.kind == "define" else _theorem(task)
+    except Error as error:
+        finding = Finding("error", located(task.entry.place, str(error)))
+    except Exception:  # one fault must not hide the other results
+        finding = Finding(
+            "crash", f"{task.entry.place}: exactnet crashed\n{traceback.format_exc()}"
+        )
+    finding.seconds = process_time() - start
+    return finding
+
+
+def located(place: Place, message: str) -> str:
+    return message if message.startswith(f"{place.file}:") else f"{place}: {message}"
+
+
+def _definition(task: Task) -> Finding:
+    try:
+        with hard_limit(task.timeout):
+            check_definition(task.entry.value.term, task.scope)
+    except (Stuck, OutOfTime) as failure:
+        finding = _stopped(failure, task.entry.place, task.timeout)
+        finding.status = "error" if isinstance(failure, Stuck) else "unknown"
+        finding.notes.append("a body must be defined under `requires`, and a recursion must descend")
+        return finding
+    return Finding("defined")
+
+
+def _theorem(task: Task) -> Finding:
+    fact: Fact = task.entry.value
+    if fact.kind == "refute" and not fact.steps:
+        return _refutation(fact, task.timeout)
+    finding = _proof(fact, task.timeout)
+    if finding.status == "proved" and task.instance_seconds:
+        return _vetted(finding, fact, task.instance_seconds)
+    return finding
+
+
+def _proof(fact: Fact, timeout: float) -> Finding:
+    """A false statement or step is reported without waiting for the whole time limit."""
+    outcome = "refuted" if fact.kind == "refute" else "proved"
+    for seconds in sorted({min(FIRST_TRY, timeout), timeout}):
+        try:
+            with hard_limit(seconds):
+                return Finding(outcome, record=search(fact))
+        except (Stuck, OutOfTime) as failure:
+            other = None if fact.kind == "refute" else _without_kernel(fact, seconds)
+            finding = other or _stopped(failure, fact.place, seconds)
+            if other or isinstance(failure, Stuck) or "witness" in (finding.step or ()):
+                break
+    return finding
+
+
+def _without_kernel(fact: Fact, seconds: float) -> Finding | None:
+    verdict = None
+    # The library must be provable by `prove`, which asks the kernel alone for what it uses.
+    if not fact.steps and not fact.place.file.startswith(str(LIBRARY)):
+        with attempt(seconds):
+            verdict = decide_by_geometry(fact.claim, scope_of(fact))
+    if verdict is not None and verdict.status == "proved":
+        return Finding("proved", geometric=True)
+    if verdict is None or verdict.status != "refuted":
+        verdict = refute(fact.claim, COUNTEREXAMPLE)
+    return None if verdict is None else _refuted(verdict, f"{fact.place}: the statement is false")
+
+
+def _refutation(fact: Fact, timeout: float) -> Finding:
+    scope = scope_of(fact)
+    for seconds in sorted({min(COUNTEREXAMPLE, timeout), timeout / 4}):
+        verdict = refute(fact.claim, seconds)
+        if verdict is None:
+            with attempt(seconds):
+                verdict = decide_by_geometry(fact.claim, scope)
+        if verdict is not None and verdict.status == "refuted":
+            return _refuted(verdict)
+        for claim, outcome in ((fact.claim, "proved"), (asserted(fact), "refuted")):
+            with suppress(Stuck), attempt(seconds):
+                return Finding(outcome, record=record_of(establish(claim, (), scope), scope))
+    return Finding(
+        "unknown", f"{fact.place}: found no counterexample, and no proof of the negation"
+    )
+
+
+def _refuted(verdict: Verdict, message: str = "") -> Finding:
+    witness = verdict.to_json().get("witness") or {}
+    return Finding("refuted", message, witness=witness, counterexample=_evidence(verdict))
+
+
+def _evidence(verdict: Verdict) -> str:
+    lines = [f"witness: {assignment(verdict.witness)}"] if verdict.witness else []
+    return "\n".join([*lines, *[f"where {term} is {value}" for term, value in verdict.sides]])
+
+
+def _stopped(failure: Stuck | OutOfTime, place: Place, seconds: float) -> Finding:
+    stuck = failure if isinstance(failure, Stuck) else getattr(failure, "stuck", None)
+    late = "" if stuck is failure else f" in {seconds:g} s"
+    if stuck is None:
+        return Finding("unknown", f"{place}: found no proof{late}")
+    place, goal = stuck.place or place, show(stuck.goal)
+    step: dict[str, Any] = {"file": place.file, "line": place.line, "goal": goal}
+    finding = Finding("unknown", f"{place}: could not show{late}: {goal}", step=step)
+    if stuck.condition is not None:
+        term, needs = show(stuck.condition.term), show(stuck.condition.needs)
+        finding.message = f"{place}: {term} may be undefined: it needs {needs}"
+        finding.status = "unknown" if late else "error"
+    verdict = refute(_closed(stuck.hypotheses, stuck.goal), COUNTEREXAMPLE)
+    if verdict is not None:
+        finding.message += "\nThis does not follow from what is known there:"
+        finding.counterexample = _evidence(verdict)
+        step["witness"] = verdict.to_json().get("witness") or {}
+    return finding
+
+
+def _closed(hypotheses: tuple[Term, ...], goal: Term) -> Claim:
+    free = goal.free.union(*[formula.free for formula in hypotheses])
+    return Claim(tuple(variable(*value) for value in sorted(free, key=str)), hypotheses, goal)
+
+
+def _vetted(finding: Finding, fact: Fact, seconds: float) -> Finding:
+    """Anything follows from hypotheses that nothing meets."""
+    claim = fact.claim
+    if not claim.hypotheses or claim.conclusion is FALSE:
+        return finding
+    with attempt(seconds), suppress(Error):
+        instances = Search(claim)
+        instances.find_instance(seconds)
+        if instances.has_instance():
+            return finding
+    with attempt(4 * seconds):
+        if follows(claim.hypotheses, FALSE, scope_of(fact)) is not None:
+            return Finding("error", f"{fact.place}: the hypotheses contradict each other")
+    finding.notes.append(f"no instance of the hypotheses was found in {seconds:g} s")
+    return finding
