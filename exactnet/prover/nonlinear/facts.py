@@ -1,0 +1,253 @@
+"""Comparisons with zero whose kernel proofs are built only if a refutation needs them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from flint import fmpq
+
+from ...kernel.arithmetic import comparison, contradict, square, trichotomy
+from ...kernel.normal import negation, normal
+from ...kernel.polynomials import Polynomial, polynomial, spell
+from ...kernel.rules import Theorem, assume, congruence, discharge, propagate
+from ...kernel.terms import ZERO, Term, make, node, replace
+from ..logic import absurdity, law
+from .algebra import NOUGHT, UNITY, Number, constant, is_number, minus, plus, scaled, times
+
+OPERATORS = {">=": "ge", ">": "gt", "==": "eq", "!=": "ne"}
+
+
+class Fact:
+    """`p relation 0`. `prove` takes the fact, and gives a theorem of its formula."""
+
+    def __init__(self, p: Polynomial, relation: str, prove: Callable[[Fact], Theorem]) -> None:
+        self.p, self.relation, self._prove = p, relation, prove
+        self.strict = relation == ">"
+
+    def __repr__(self) -> str:
+        return f"{spell(self.p)} {self.relation} 0"
+
+    @cached_property
+    def formula(self) -> Term:
+        return normal(node(OPERATORS[self.relation], spell(self.p), ZERO))
+
+    @cached_property
+    def theorem(self) -> Theorem:
+        return self._prove(self)
+
+    @cached_property
+    def parts(self) -> list[tuple[fmpq, list[Theorem]]]:
+        """p as a sum of multiples of premises: the kernel scales a comparison, and may round it."""
+        if is_number(self.p):
+            return [(c, []) for c in self.p.values()]
+        found = comparison(self.theorem.conclusion)
+        if found is None:
+            raise Absurd(self.theorem)
+        monomial = next(m for m in self.p if m)
+        scale = self.p[monomial] / found[0][monomial]
+        lost = self.p.get((), NOUGHT) - scale * found[0].get((), NOUGHT)
+        return [(scale, [self.theorem]), *([(lost, [])] if lost else [])]
+
+    @property
+    def is_false(self) -> bool:
+        if not is_number(self.p):
+            return False
+        value = self.p.get((), NOUGHT)
+        holds = {">=": value >= 0, ">": value > 0, "==": value == 0, "!=": value != 0}
+        return not holds[self.relation]
+
+    def denial(self) -> Fact:
+        """The opposite, as a supposition."""
+        if self.relation in ("==", "!="):
+            return supposed(self.p, "!=" if self.relation == "==" else "==")
+        return supposed(scaled(-1, self.p), ">=" if self.strict else ">")
+
+
+class Absurd(Exception):
+    """Leaves a derivation early, because `false` is already proved."""
+
+    def __init__(self, theorem: Theorem) -> None:
+        self.theorem = theorem
+
+
+# A multiplier, which is a positive number unless some factor is an equation, and the factors.
+Summand = tuple[Polynomial | Number, Sequence[Fact]]
+Change = tuple[Polynomial, Polynomial, Fact]
+
+
+def supposed(p: Polynomial, relation: str) -> Fact:
+    return Fact(p, relation, lambda fact: assume(fact.formula))
+
+
+def read(theorem: Theorem) -> Fact | None:
+    formula = theorem.conclusion
+    found: tuple[Polynomial, str] | None = comparison(formula)
+    if found is None and formula.op == "not" and (denied := comparison(formula.args[0])):
+        found = denied[0], "!="
+    return None if found is None else Fact(*found, lambda _: theorem)
+
+
+def contradiction(summands: Sequence[Summand], shifts: Sequence[Fact] = ()) -> Theorem:
+    """`false`, from summands that add up to something negative."""
+    steps = []
+    try:
+        for multiplier, factors in summands:
+            scale = multiplier if isinstance(multiplier, dict) else constant(multiplier)
+            for factor in factors:
+                if factor.is_false:
+                    return factor.theorem
+            for premises, weight in _expanded(factors).items() if scale else ():
+                steps.append((spell(scaled(weight, scale)), list(premises)))
+    except Absurd as absurd:
+        return absurd.theorem
+    return contradict(steps, [shift.theorem for shift in shifts])
+
+
+def _expanded(factors: Sequence[Fact]) -> dict[tuple[Theorem, ...], fmpq]:
+    result: dict[tuple[Theorem, ...], fmpq] = {(): UNITY}
+    for factor in factors:
+        previous, result = result, {}
+        for premises, weight in previous.items():
+            for c, more in factor.parts:
+                key = (*premises, *more)
+                result[key] = result.get(key, NOUGHT) + weight * c
+    return result
+
+
+def by_refuting(p: Polynomial, relation: str, refute: Callable[[Fact], Theorem]) -> Fact:
+    """The fact whose denial `refute` turns into `false`."""
+
+    def prove(fact: Fact) -> Theorem:
+        if is_number(p) and not fact.is_false:
+            return propagate(fact.formula, [])
+        return discharge(negation(fact.formula), refute(fact.denial()))
+
+    return Fact(p, relation, prove)
+
+
+def derived(
+    p: Polynomial, relation: str, summands: Sequence[Summand], shifts: Sequence[Fact] = ()
+) -> Fact:
+    """The fact about p, if p is the sum, or for an inequality plainly no less."""
+    if relation == "==":
+        if len(summands) == 1 and len(summands[0][1]) == 1 and not isinstance(summands[0][0], dict):
+            return Fact(p, "==", lambda _: summands[0][1][0].theorem)
+        opposite = negated(summands)
+        return equation(derived(p, ">=", summands), derived(scaled(-1, p), ">=", opposite))
+    return by_refuting(p, relation, lambda no: contradiction([*summands, (1, [no])], shifts))
+
+
+def equation(above: Fact, below: Fact) -> Fact:
+    """p == 0, from p >= 0 and -p >= 0."""
+    return implied(above.p, "==", lambda: [trichotomy(spell(above.p))], [above, below])
+
+
+def implied(
+    p: Polynomial, relation: str, laws: Callable[[], list[Theorem]], facts: Sequence[Fact] = ()
+) -> Fact:
+    """A fact that follows by logic alone."""
+    return Fact(
+        p, relation, lambda fact: propagate(fact.formula, [*laws(), *[f.theorem for f in facts]])
+    )
+
+
+def by_law(
+    p: Polynomial, relation: str, name: str, values: Sequence[Polynomial], *guards: Fact
+) -> Fact:
+    """A conclusion of a law of the prelude. The guards are its hypotheses, exactly."""
+    return implied(p, relation, lambda: [law(name, *map(spell, values))], guards)
+
+
+def total(*summands: Summand) -> Fact:
+    """The sum itself, with the strongest relation that it plainly has."""
+    p: Polynomial = {}
+    relation = "=="
+    for multiplier, factors in summands:
+        scale = multiplier if isinstance(multiplier, dict) else constant(multiplier)
+        p = plus(p, times(scale, *[factor.p for factor in factors]))
+        if scale and all(factor.relation != "==" for factor in factors):
+            strict = relation == ">" or all(factor.strict for factor in factors)
+            relation = ">" if strict else ">="
+    return derived(p, relation, summands)
+
+
+def multiplied(*factors: Fact) -> Fact:
+    return factors[0] if len(factors) == 1 else total((1, factors))
+
+
+def weakened(fact: Fact) -> Fact:
+    return fact if fact.relation == ">=" else derived(fact.p, ">=", [(1, [fact])])
+
+
+def nonzero(p: Polynomial, sign: Fact) -> Fact:
+    """p != 0, from p > 0 or -p > 0."""
+    scale = -1 if sign.p == p else 1
+    return by_refuting(p, "!=", lambda zero: contradiction([(1, [sign]), (scale, [zero])]))
+
+
+def strengthened(fact: Fact, unequal: Fact) -> Fact:
+    """p > 0, from p >= 0 and p != 0."""
+    return implied(fact.p, ">", lambda: [trichotomy(spell(fact.p))], [fact, unequal])
+
+
+def squared(p: Polynomial) -> Fact:
+    return Fact(times(p, p), ">=", lambda _: square(spell(p)))
+
+
+def cancelled(p: Polynomial, factor: Fact, fact: Fact) -> Fact:
+    """From factor > 0 and a fact about p*factor, the same about p."""
+    if fact.relation == "==":
+        above, below = weakened(fact), derived(scaled(-1, fact.p), ">=", [(-1, [fact])])
+        return equation(cancelled(p, factor, above), cancelled(scaled(-1, p), factor, below))
+    return by_refuting(p, fact.relation, lambda no: contradiction([(1, [fact]), (1, [no, factor])]))
+
+
+def restated(fact: Fact, p: Polynomial, equations: Sequence[Summand]) -> Fact:
+    """The same about p, where fact.p - p is the sum of these multiples of equations."""
+    if not equations:
+        return fact
+    if fact.relation == "!=":
+        return by_refuting(
+            p,
+            "!=",
+            lambda zero: absurdity(
+                derived(fact.p, "==", [(1, [zero]), *equations]).theorem, fact.theorem
+            ),
+        )
+    return derived(p, fact.relation, [(1, [fact]), *negated(equations)])
+
+
+def negated(equations: Sequence[Summand]) -> list[Summand]:
+    return [(scaled(-1, m) if isinstance(m, dict) else -m, facts) for m, facts in equations]
+
+
+def multiples(factor: Polynomial, equations: list[Summand]) -> list[Summand]:
+    return [
+        (times(factor, m if isinstance(m, dict) else constant(m)), facts) for m, facts in equations
+    ]
+
+
+def congruent(op: str, before: Sequence[Polynomial], changes: Sequence[Change]) -> Fact:
+    """`op(before) - op(after) == 0`. Each change is (old, new, the equation between them)."""
+    old = make(op, [spell(p) for p in before])
+    steps = [(spell(a), spell(b), fact) for a, b, fact in changes]
+    new = replace(old, {a: b for a, b, _ in steps})
+    return Fact(
+        minus(polynomial(normal(old)), polynomial(normal(new))),
+        "==",
+        lambda _: congruence(old, [[(a, b, fact.theorem) for a, b, fact in steps]]),
+    )
+
+
+def applied(op: str, old: Polynomial, new: Polynomial, because: Sequence[Summand]) -> Fact:
+    """`op(old) - op(new) == 0`, where old - new is the sum."""
+    return congruent(op, [old], [(old, new, derived(minus(old, new), "==", because))])
+
+
+def deferred(p: Polynomial, relation: str, build: Callable[[], Fact]) -> Fact:
+    """A fact whose very derivation is put off."""
+    return Fact(p, relation, lambda _: build().theorem)
+
+
+TRIVIAL = derived({}, ">=", [])

@@ -1,0 +1,145 @@
+"""The linear program behind a certificate: weights w >= 0 with A*w <= 0 and gain*w > 0."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from flint import fmpq
+
+from ..clock import remaining, tick
+from .algebra import NOUGHT, UNITY
+
+Vector = dict[int, fmpq]  # by row
+GAIN = -1  # the row that holds a column's gain
+LARGEST_EXACT = 260  # nonzeros; a larger program is first solved in floating point
+MAX_PIVOTS = 2_000
+
+
+def find_ray(columns: Sequence[Vector], equalities: set[int]) -> dict[int, fmpq] | None:
+    """Weights by column. In the rows of `equalities` the sum must be zero."""
+    alive = _pruned(columns, equalities)
+    if not any(columns[j].get(GAIN, 0) > 0 for j in alive):
+        return None
+    if sum([len(columns[j]) for j in alive]) <= LARGEST_EXACT:
+        return _exact(columns, alive, equalities)
+    for support in _supports(columns, alive, equalities):
+        found = _exact(columns, support, equalities)
+        if found is not None:
+            return found
+    return None
+
+
+def _pruned(columns: Sequence[Vector], equalities: set[int]) -> list[int]:
+    """Leave out the columns with an entry that no other column can cancel."""
+    alive = list(range(len(columns)))
+    signed = [[(row, c > 0) for row, c in column.items() if row != GAIN] for column in columns]
+    needs = [[(row, not up) for row, up in some if up or row in equalities] for some in signed]
+    while True:
+        offered = {entry for j in alive for entry in signed[j]}
+        kept = [j for j in alive if offered.issuperset(needs[j])]
+        if len(kept) == len(alive):
+            return alive
+        alive = kept
+
+
+def _exact(columns: Sequence[Vector], chosen: list[int], equalities: set[int]) -> Vector | None:
+    """Maximize the gain with A*w <= b. It is unbounded just if there is a ray, whatever b > 0 is.
+
+    An irregular b keeps the simplex method from stalling. Unknowns from len(columns) on are slack.
+    """
+    by_row: dict[int, Vector] = {}
+    for j in chosen:
+        for row, c in columns[j].items():
+            by_row.setdefault(row, {})[j] = c
+    gain = by_row.pop(GAIN, {})
+    limits = [{j: -c for j, c in entries.items()} for entries in by_row.values()]
+    limits += [entries for row, entries in by_row.items() if row in equalities]
+    rows = {len(columns) + i: row for i, row in enumerate(limits) if min(row.values()) < 0}
+    values = {basic: fmpq(1_000 + basic * 7_919 % 1_009) for basic in rows}
+    for _ in range(MAX_PIVOTS):
+        tick()
+        entering = max(gain, key=gain.__getitem__, default=None)
+        if entering is None or gain[entering] <= 0:
+            return None
+        blocking = [
+            (values[basic] / -row[entering], basic)
+            for basic, row in rows.items()
+            if row.get(entering, NOUGHT) < 0
+        ]
+        if not blocking:
+            ray = {basic: row[entering] for basic, row in rows.items() if entering in row}
+            return {j: c for j, c in {**ray, entering: UNITY}.items() if j < len(columns)}
+        step, leaving = min(blocking)
+        old = rows.pop(leaving)
+        scale = -1 / old.pop(entering)
+        new = {j: c * scale for j, c in old.items()} | {leaving: -scale}
+        for basic, row in (*rows.items(), (None, gain)):
+            if (factor := row.pop(entering, None)) is not None:
+                add_multiple(row, factor, new)
+                if basic is not None:
+                    values[basic] += factor * step
+        rows[entering], values[entering] = new, step
+    return None
+
+
+def add_multiple(row: Vector, factor: fmpq, other: Vector) -> None:
+    for j, c in other.items():
+        value = row[j] + factor * c if j in row else factor * c
+        if value:
+            row[j] = value
+        else:
+            del row[j]
+
+
+def as_float(x: fmpq) -> float:
+    try:
+        return int(x.p) / int(x.q)
+    except OverflowError:
+        return 1e300 if x > 0 else -1e300
+
+
+@cache
+def _solver() -> Any:
+    import highspy
+
+    solver = highspy.Highs()  # type: ignore[no-untyped-call]
+    for option, value in (("output_flag", False), ("threads", 1), ("presolve", "off")):
+        solver.setOptionValue(option, value)  # type: ignore[call-overload]
+    solver.setOptionValue("simplex_iteration_limit", 20_000)
+    return solver
+
+
+def _supports(columns: Sequence[Vector], alive: list[int], equalities: set[int]) -> list[list[int]]:
+    """The columns that HiGHS uses, and then those of its whole basis."""
+    import highspy
+    import numpy as np
+
+    rows = {GAIN: 0}
+    index = np.array([rows.setdefault(row, len(rows)) for j in alive for row in columns[j]])
+    values = np.array([as_float(c) for j in alive for c in columns[j].values()])
+    sizes = [len(columns[j]) for j in alive]
+    owner = np.repeat(np.arange(len(alive)), sizes)
+    for group, count in ((owner, len(alive)), (index, len(rows))) * 2:  # equilibrate
+        logs = np.log(np.maximum(np.abs(values), 1e-300))
+        means = np.bincount(group, logs, count) / np.maximum(np.bincount(group, None, count), 1)
+        values = values / np.exp(means)[group]
+    program = highspy.HighsLp()
+    program.num_col_, program.num_row_ = len(alive), len(rows)
+    program.col_cost_ = np.ones(len(alive))
+    program.col_lower_, program.col_upper_ = np.zeros(len(alive)), np.full(len(alive), np.inf)
+    program.row_lower_ = [1.0] + [0.0 if row in equalities else -np.inf for row in list(rows)[1:]]
+    program.row_upper_ = [np.inf] + [0.0] * (len(rows) - 1)
+    program.a_matrix_.start_ = np.concatenate([[0], np.cumsum(sizes)])
+    program.a_matrix_.index_, program.a_matrix_.value_ = index, values
+    solver = _solver()
+    solver.setOptionValue("time_limit", solver.getRunTime() + min(max(remaining(), 0.001), 1e6))
+    if solver.passModel(program) == highspy.HighsStatus.kError:
+        return []
+    solver.run()
+    tick()
+    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        return []
+    weights, statuses = solver.getSolution().col_value, solver.getBasis().col_status
+    used = [j for j, weight in zip(alive, weights, strict=True) if weight > 0]
+    basic = [j for j, s in zip(alive, statuses, strict=True) if s == highspy.HighsBasisStatus.kBasic]
+    return [used, *([basic] if basic != used else []), *([alive] if len(values) < 2_500 else [])]

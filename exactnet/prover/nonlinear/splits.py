@@ -1,0 +1,156 @@
+"""Which cases to tell apart. Each suggestion is a supposition; its denial is the other case."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from flint import fmpq
+
+from ...kernel.polynomials import Polynomial, degree
+from ...kernel.sorts import INT
+from ...kernel.terms import Term
+from .algebra import (
+    INTERPRETED,
+    arguments,
+    atoms,
+    call,
+    factorization,
+    is_integral,
+    is_number,
+    minus,
+    offset,
+    scaled,
+    single,
+    unknowns,
+)
+from .algebraic import branches
+from .context import Context, Kind
+from .facts import Fact, supposed
+from .rays import as_float
+from .univariate import dense, separators, simplest, sole_atom
+
+MAX_ENUMERATED = 12  # values of an integer that are tried one by one
+MAX_MODULUS = 30
+
+
+def _undecided(context: Context, p: Polynomial) -> Iterator[Fact]:
+    """Suppositions that end with p negative, zero or positive."""
+    if is_number(p) or context.sign(p, strict=True) is not None:
+        return
+    found = context.sign(p)
+    if found is None:
+        yield supposed(p, ">")
+    elif context.show(scaled(-1, found[1].p)) is None:
+        yield supposed(found[1].p, ">")
+
+
+def by_definition(context: Context) -> Iterator[Fact]:
+    """The cases that remove a max, min, abs or disequality."""
+    for fact in context.of_kind(Kind.GOAL):
+        if fact.relation == "!=":
+            yield from _undecided(context, fact.p)
+    for atom in context.live_atoms():
+        if atom.op in ("max", "min", "abs") and atom not in context.rules:
+            a, b, _ = branches(atom)
+            yield supposed(minus(a, b), ">=")
+
+
+def by_domain(context: Context) -> Iterator[Fact]:
+    """The cases in which functions split or simplify."""
+    for atom in context.live_atoms():
+        if atom.op == "pow":
+            base, exponent = arguments(atom)
+            yield from _undecided(context, base) if base else _undecided(context, exponent)
+        elif atom.op == "inv" and context.sign(single(atom), depth=0) is None:
+            yield from _undecided(context, arguments(atom)[0])
+        elif atom.op in ("log", "sqrt") and atom.free:
+            factors = context.factored(arguments(atom)[0])[1]
+            if sum(count for _, count in factors) > 1:
+                for factor, _ in factors:
+                    if atom.op == "log" or context.sign(factor) is None:
+                        yield from _undecided(context, factor)
+    for fact in context.of_kind(Kind.GIVEN):
+        if fact.relation == "!=":
+            yield from _undecided(context, fact.p)
+
+
+def by_integers(context: Context) -> Iterator[Fact]:
+    """Small ranges, and then remainders."""
+    live = context.live_atoms()
+    for atom in live:
+        low, high = context.range_of(atom)
+        if atom.sort == INT and low is not None and high is not None:
+            if 0 < high - low < MAX_ENUMERATED:
+                yield supposed(offset(single(atom), -fmpq(((low + high) / 2).floor() + 1)), ">=")
+    for atom in live:
+        if atom.op in ("floor", "ceil"):
+            yield from _remainders(context, arguments(atom)[0])
+
+
+def _remainders(context: Context, t: Polynomial) -> Iterator[Fact]:
+    """If t has integer atoms and a denominator d, fix each unknown modulo d."""
+    modulus = 1
+    for monomial, c in t.items():
+        modulus = c.q.lcm(modulus) if monomial else modulus
+    if 1 < modulus <= MAX_MODULUS and all(atom.sort == INT for atom in atoms(t)):
+        for atom in atoms(t):
+            quotient = call("floor", scaled(fmpq(1, modulus), single(atom)))
+            rest = context.simple(minus(single(atom), scaled(modulus, quotient)))
+            for value in range(1, int(modulus)) if not is_number(rest) else ():
+                if context.show(offset(rest, -value), depth=0) is None:
+                    yield supposed(offset(scaled(-1, rest), value - 1), ">=")
+
+
+def by_factors(context: Context) -> Iterator[Fact]:
+    """The signs of a fact's factors."""
+    for fact in context.of_kind(Kind.GOAL) + context.of_kind(Kind.GIVEN):
+        if fact.relation != "!=" and degree(fact.p) > 1:
+            factors = factorization(fact.p)[1]
+            if sum(count for _, count in factors) > 1:
+                for factor, count in sorted(factors, key=lambda pair: len(pair[0]))[:3]:
+                    if not fact.strict or (count % 2 and context.sign(factor) is None):
+                        yield from _undecided(context, factor)
+
+
+def by_roots(context: Context) -> Iterator[Fact]:
+    """Where the goals are in one atom, the points that part the roots of all such facts."""
+    facts = context.of_kind(Kind.GOAL) + context.of_kind(Kind.GIVEN)
+    atom = sole_atom(facts[0].p) if facts else None
+    if atom is not None and atom.op not in INTERPRETED:
+        some = [dense(fact.p, atom) for fact in facts if sole_atom(fact.p) is atom]
+        low, high = context.range_of(atom)
+        points = [x for x in separators(some) if (low is None or low < x) and (high is None or x < high)]
+        if points:
+            yield supposed(offset(single(atom), -points[len(points) // 2]), ">=")
+
+
+def by_order(context: Context) -> Iterator[Fact]:
+    """The order of unknowns that play the same part in a goal, and the signs of the others."""
+    for fact in context.of_kind(Kind.GOAL)[:1]:
+        names = [x for x in atoms(fact.p) if x.op not in INTERPRETED]
+        roles = {x: sorted([(len(m), m.count(x), c) for m, c in fact.p.items() if x in m]) for x in names}
+        for x, y in combinations(names if len(names) <= 4 else (), 2):
+            gap = minus(single(x), single(y))
+            if roles[x] == roles[y] and context.sign(gap) is None:
+                yield supposed(gap, ">=")
+
+
+def by_subdivision(context: Context, point: dict[Term, float], depth: int) -> Iterator[Fact]:
+    """Cut the range of each unknown in turn: at the tight point if that is inside, else halfway."""
+    names = unknowns(*[fact.p for fact in context.of_kind(Kind.GOAL) or context.of_kind(Kind.GIVEN)])
+    if not names or len(names) > 4:
+        return
+    atom = names[depth % len(names)]
+    low, high = context.range_of(atom)
+    if low is not None and high is not None:
+        middle = simplest((2 * low + high) / 3, (low + 2 * high) / 3)
+    elif low is not None:
+        middle = fmpq(0) if low < 0 else fmpq((2 * low).floor() + 1)
+    else:
+        middle = fmpq(0) if high is None or high > 0 else fmpq((2 * high).ceil() - 1)
+    if abs(value := point.get(atom, 1e9)) < 1e6:
+        centre = fmpq(*value.as_integer_ratio())
+        tight = simplest(centre - abs(centre) / 50 - fmpq(1, 50), centre + abs(centre) / 50 + fmpq(1, 50))
+        if (low is None or low < tight) and (high is None or tight < high) and tight.q <= 4:
+            middle = tight
+    if low != high or low is None:
+        yield supposed(offset(single(atom), -middle), ">" if atom.sort == INT and middle == low else ">=")

@@ -1,0 +1,89 @@
+"""The facts of a context as polynomial problems."""
+
+from typing import NamedTuple
+
+from ...kernel.polynomials import Polynomial
+from .algebra import INTERPRETED, atoms, divide, is_number, power, scaled, single, times
+from .context import Context, Kind, Refuted
+from .facts import Fact, cancelled, multiplied, restated, total
+
+
+class View(NamedTuple):
+    goals: list[Fact]
+    facts: list[Fact]
+
+
+def is_bound(fact: Fact) -> bool:
+    return sum(map(len, fact.p)) == 1
+
+
+def plain_view(context: Context) -> View:
+    """Where the goals only bound an atom, the facts about that atom stand in for them."""
+    usable = [entry for entry in context.entries.values() if entry[0].relation != "!="]
+    goals = [fact for fact, kind in usable if kind is Kind.GOAL and not is_bound(fact)]
+    if not goals:
+        goals = [fact for fact, kind in usable if kind is Kind.GIVEN and not is_bound(fact)][:4]
+    usable.sort(key=lambda entry: entry[1].value)
+    facts = [fact for fact, _ in usable if not is_bound(fact) and fact not in goals]
+    return View(goals, facts + context.definitions())
+
+
+def cleared_view(context: Context, plain: View) -> View | None:
+    """Without denominators, radicals of unknowns and positive factors; None if there are none."""
+    definitions = context.definitions()
+    radicals = [
+        (names[0], fact)
+        for fact in definitions
+        if len(names := [m[0] for m in fact.p if len(m) == 1]) == 1
+        and names[0].op not in INTERPRETED
+        and sum(names[0] in m for m in fact.p) == 1
+        and not any(atom in context.inverses for atom in atoms(fact.p))
+    ]
+    radicals = list(dict(reversed(radicals)).items())
+
+    def cleared(fact: Fact, cancel: bool) -> Fact:
+        fact = without_denominators(context, fact, simplify=fact not in definitions)
+        for atom, definition in radicals:
+            whole, p = divide(fact.p, definition.p, (atom,))
+            fact = restated(fact, p, [(whole, [definition])] if whole else [])
+        fact = without_positive_factors(context, fact) if cancel else fact
+        if fact.is_false:
+            raise Refuted(fact.theorem)
+        return fact
+
+    bounds = [e.fact for x, _ in radicals for side in (1, -1) if (e := context.bound(x, side))]
+    goals = [cleared(fact, True) for fact in plain.goals]
+    facts = [cleared(fact, False) for fact in plain.facts + bounds]
+    if goals == plain.goals and facts == plain.facts:
+        return None
+    return View(*[[fact for fact in some if not is_number(fact.p)] for some in (goals, facts)])
+
+
+def without_denominators(context: Context, fact: Fact, simplify: bool = True) -> Fact:
+    numerator, pulled, equations = context.together(fact.p)
+    signs = [context.sign(single(atom), strict=True, depth=0) for atom in pulled]
+    if not pulled or None in signs:
+        return fact
+    positive = multiplied(*[sign[1] for sign in signs if sign])
+    p = scaled(next(iter(positive.p.values())), numerator)
+    fact = cancelled(p, positive, restated(fact, times(p, positive.p), equations))
+    return restated(fact, *context.reduce(p)) if simplify else fact
+
+
+def without_positive_factors(context: Context, fact: Fact) -> Fact:
+    if is_number(fact.p) or any(atom in context.inverses for atom in atoms(fact.p)):
+        return fact
+    unit, factors, _ = context.factored(fact.p)
+    if len(factors) == 1 and factors[0][1] == 1:
+        return fact
+    positives: list[Fact] = []
+    kept: list[Polynomial] = []
+    for factor, count in factors:
+        found = context.sign(factor, strict=True, depth=0)
+        if found is None:
+            kept.append(power(factor, count))
+        else:
+            unit, positives = unit * found[0] ** count, positives + [found[1]] * count
+    if not positives:
+        return fact
+    return cancelled(scaled(unit, times(*kept)), total((1, positives)), fact)
