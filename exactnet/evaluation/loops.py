@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, reduce
-from itertools import pairwise, product
+from itertools import groupby, pairwise, product
 from math import comb
 from typing import Any, Protocol
 
@@ -14,7 +14,7 @@ from ..kernel.sorts import BOOL, INT, REAL, VEC, Sort
 from ..kernel.terms import Term, apply, called, fresh, lift, make
 from ..language import builtin
 from . import reals
-from .ranges import INDEX, degree, limits, offset, uses_index
+from .ranges import INDEX, degree, is_shifted_index, limits, sole_member, uses_index
 from .reals import Number, OutsideDomain, Undecided, integer
 from .values import Family, Net, Value, Vec
 
@@ -22,7 +22,7 @@ Frame = tuple[Any, ...]  # the run, the current measure, then the bound variable
 Code = Callable[[Frame], Value]
 Table = Callable[[Frame, int, int], Sequence[Value]]  # a function's values on lo..hi
 
-COPIES_PER_STEP = 64
+COPIES_PER_STEP, REPEATS_PER_STEP = 64, 2
 TRIED = 24  # instances of a quantifier over infinitely many values
 
 
@@ -60,12 +60,12 @@ def _table(compiler: Compiler, body: Term) -> Table:
         return [code((*frame, k)) for k in range(lo, hi + 1)]
 
     def same(frame: Frame, lo: int, hi: int) -> Sequence[Value]:
-        frame[0].spend(hi - lo + 1)
+        frame[0].spend(1 + (hi - lo) // REPEATS_PER_STEP)
         return [code((*frame, lo))] * (hi - lo + 1)
 
     if not uses_index(body):
         return same
-    return _split(compiler, body) or _slice(compiler, body, each) or each
+    return _split(compiler, body) or _slice(compiler, body, each) or _runs(compiler, body) or each
 
 
 def _split(compiler: Compiler, body: Term) -> Table | None:
@@ -100,7 +100,7 @@ def _slice(compiler: Compiler, body: Term, each: Table) -> Table | None:
     is_layer = len(body.args) == 3 and body.args[0] is builtin("layer")
     if not is_layer and (len(body.args) != 2 or called(body) is not None):
         return None
-    if offset(body.args[-1]) is None:
+    if not is_shifted_index(body.args[-1]):
         return None
     source, position = compiler.code(body.args[-2]), compiler.code(body.args[-1])
 
@@ -111,6 +111,23 @@ def _slice(compiler: Compiler, body: Term, each: Table) -> Table | None:
             return each(frame, lo, hi)
         frame[0].spend((hi - lo) // COPIES_PER_STEP)
         return items[start : start + hi - lo + 1]
+
+    return copy
+
+
+def _runs(compiler: Compiler, body: Term) -> Table | None:
+    """A function of `F(k)` is computed once for each run of one and the same member."""
+    member = sole_member(body)
+    if member is None or member is body:
+        return None
+    code, members = compiler.code(body), _table(compiler, member)
+
+    def copy(frame: Frame, lo: int, hi: int) -> Sequence[Value]:
+        values: list[Value] = []
+        for _, run in groupby(members(frame, lo, hi), id):
+            frame[0].spend(1)
+            values += [code((*frame, lo + len(values)))] * len(list(run))
+        return values
 
     return copy
 

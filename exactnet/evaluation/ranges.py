@@ -7,7 +7,7 @@ from ..kernel.arithmetic import comparison
 from ..kernel.normal import conjuncts, normal
 from ..kernel.polynomials import Polynomial, combination, spell
 from ..kernel.sorts import INT
-from ..kernel.terms import Term, lift, make, node
+from ..kernel.terms import BINDERS, Term, lift, make, node
 
 INDEX = make("bound", (), (0, INT))
 
@@ -23,21 +23,29 @@ def uses_index(term: Term) -> bool:
     return any(index == 0 for index, _ in term.loose)
 
 
-def offset(term: Term) -> Term | None:
-    """The e, outside the binder, for which an integer term is the index plus e."""
-    rest = normal(node("sub", term, INDEX))
-    return None if uses_index(rest) else lift(rest, -1)
+def is_shifted_index(term: Term) -> bool:
+    return not uses_index(normal(node("sub", term, INDEX)))
+
+
+def sole_member(term: Term) -> Term | None:
+    """The `F(index)` through which alone the term depends on the index, if there is one."""
+    if term.op == "app" and term.args[1:] == (INDEX,) and term.args[0].op == "bound":
+        return term
+    if term.op in (*BINDERS, "if", "and", "or", "implies"):  # these may not reach it
+        return None
+    members = {sole_member(arg) for arg in term.args if uses_index(arg)}
+    return members.pop() if len(members) == 1 else None
 
 
 def degree(term: Term) -> int | None:
     """A bound on the degree, if the term is written as a polynomial in the index."""
-    if term is INDEX or not uses_index(term):
-        return int(term is INDEX)
+    if term.op == "bound" or not uses_index(term):
+        return int(uses_index(term))
     degrees = [found for arg in term.args if (found := degree(arg)) is not None]
     if len(degrees) < len(term.args):
         return None
-    if term.op in ("add", "sub", "neg") or (term.op == "div" and degrees[1] == 0):
-        return max(degrees) if term.op != "div" or not uses_index(term.args[1]) else None
+    if term.op in ("add", "sub", "neg") or (term.op == "div" and not uses_index(term.args[1])):
+        return max(degrees)
     if term.op == "pow" and term.args[1].op == "num" and term.args[1].sort == INT:
         return degrees[0] * int(term.args[1].value) if term.args[1].value >= 0 else None
     return sum(degrees) if term.op == "mul" else None

@@ -11,8 +11,9 @@ from flint import fmpq
 
 from ..kernel.theory import Assumption
 
-Status = Literal["proved", "refuted", "error", "unknown"]
-EXIT_CODES = {"proved": 0, "refuted": 1, "error": 2, "unknown": 3}
+# Only a query is "evaluated": its value is exact, but has no certificate.
+Status = Literal["proved", "evaluated", "refuted", "error", "unknown"]
+EXIT_CODES = {"proved": 0, "evaluated": 0, "refuted": 1, "error": 2, "unknown": 3}
 FLAGGED = {"user": "a user's axiom", "geometry": "a geometric computation"}
 
 _LATEX = {

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import count, cycle, islice
+from itertools import cycle, islice
 from random import Random
-
-from flint import fmpq
 
 from ...evaluation.reals import Number
 from ...kernel.errors import Error
+from ...kernel.sorts import INT
+from .descent import Descent
 from .domains import Domain, convergents, rational
 from .problem import Point, Problem
 from .samples import Draw, Genes, Key, kind
@@ -32,14 +32,18 @@ class Explorer:
             yield self._draws(self._small(spread), 6)
         for turn, octaves in enumerate(cycle((3, 6, 12, 4, 30, 8, 80))):
             yield self._draws(self._wide(octaves), 20)
+            yield self.descent(self._start(True), relative=turn % 2 == 0)
             for start in (self._start(True), self._start(False)):
                 for keys in self._directions(start)[:12]:
                     yield self._along(start, keys, 2**16 if turn % 4 == 0 else 64)
             yield self._draws(self._small(1 + turn % 5), 30)
-            yield self.descent(self._start(True), relative=turn % 2 == 0)
+            yield self._solving(self._wide(4))
+            if turn % 3 == 0:
+                yield self._growth(self._start(True) if turn else self._at({}))
             yield self._sweep(self._start(turn % 2 == 0))
             yield self._draws(self._wide(octaves), 3)
             yield self.descent(self._start(False), relative=turn % 3 != 0)
+            self.problem.allow_larger()
 
     def _start(self, best: bool) -> Point:
         point = self.best if best or self._latest is None else self._latest
@@ -77,6 +81,13 @@ class Explorer:
         for i in range(number):
             yield self._at({}, draw=_uniform(draw) if i % 3 == 2 else draw)
 
+    def _solving(self, draw: Draw) -> Iterator[Point]:
+        """A claim that two things differ fails only where an equation is solved."""
+        miss = self._start(True).miss
+        if miss is not None and miss.comparison is not None and miss.comparison.signs == {0}:
+            for _ in range(60):
+                yield self._record(repaired(self.problem, {}, self.random, (), draw, further=True))
+
     def _directions(self, point: Point) -> list[list[Key]]:
         """Single numbers, and all those of a kind together, in a random order."""
         groups: dict[Key, list[Key]] = {}
@@ -105,6 +116,8 @@ class Explorer:
             line = Line(self.problem, start.genes, keys[0], start.miss)
             with suppress(Error):
                 yield from self._moved(start, keys, list(line.landmarks()))
+                if line.signs == {0} or self.random.random() < 0.2:
+                    yield from self._moved(start, keys, self.problem.irrationals)
                 if line.signs == {0}:
                     for near in line.crossing(rational(start.genes[keys[0]]), 160):
                         yield from self._moved(start, keys, islice(convergents(near), 90))
@@ -114,7 +127,8 @@ class Explorer:
 
     def _sweep(self, start: Point) -> Iterator[Point]:
         """Consecutive integers, going on from where the last sweep ended."""
-        for key in [key for key in start.genes if self.problem.space.domain(key).integer][:6]:
+        keys = [key for key in start.genes if self.problem.space.domain(key).integer]
+        for key in [key for key in keys if len(key) == 1][:6]:
             domain, done = self.problem.space.domain(key), self._swept.get(key, 0)
             steps = range(done, done + 100 + done // 2)
             values = (domain.anchor + side * step for step in steps for side in (1, -1))
@@ -122,58 +136,21 @@ class Explorer:
                 self._swept[key] = abs(point.genes.get(key, domain.anchor) - domain.anchor)
                 yield point
 
-    def descent(self, point: Point, relative: bool) -> Iterator[Point]:
-        """A pattern search: a step doubles while it helps and shrinks when it does not."""
-        directions = self._directions(point)[:24]
-        steps = [self._first_step(point, keys[0]) for keys in directions]
-        score, idle = point.score(relative), 0
+    def descent(self, start: Point, relative: bool) -> Iterator[Point]:
+        directions = self._directions(start)[:24]
+        return Descent(self.problem, self._at, directions, relative).points(start)
 
-        def improves(changes: Genes) -> Iterator[Point]:
-            nonlocal point, score
-            domain = self.problem.space.domain
-            changes = {key: domain(key).clamped(x) for key, x in changes.items()}
-            changes = {k: x for k, x in changes.items() if x in domain(k) and x != point.genes[k]}
-            if changes:
-                other = self._at({**point.genes, **changes}, changes)
-                yield other
-                if (new := other.score(relative)) < score:
-                    point, score = other, new
-
-        for turn in count():
-            origin = point
-            for i, keys in enumerate(directions):
-                before = point
-                for step in (steps[i], -steps[i]):
-                    yield from improves(_changed(point, keys, lambda _, x, by=step: x + by))
-                    if point is not before:
-                        steps[i] = 2 * step
+    def _growth(self, start: Point) -> Iterator[Point]:
+        """Each size alone, grown as far as a single long evaluation reaches."""
+        sizes = [key for key in start.genes if len(key) == 1 and key[0].sort == INT]
+        for key in sizes if self.problem.met_limits else ():
+            for size in (8, 12, 16, 24, 32, 48, 64, 128, 512, 2048, 8192, 32768):
+                if size in self.problem.space.domain(key):
+                    with self.problem.generously():
+                        point = self._at({**start.genes, key: size}, [key])
+                    yield point
+                    if point.met < 0:
                         break
-                else:
-                    integer = self.problem.space.domain(keys[0]).integer
-                    steps[i] = steps[i] / 4 if abs(steps[i]) >= 4 or not integer else fmpq(1)
-            for _ in range(8):  # go on as the whole turn went, to follow a valley
-                before = point
-                yield from improves(_extrapolated(origin, point))
-                if point is before:
-                    break
-            idle = idle + 1 if point is origin else 0
-            if idle > 12 or turn > 150:
-                return
-
-    def _first_step(self, point: Point, key: Key) -> fmpq:
-        size = abs(rational(point.genes[key]))
-        if self.problem.space.domain(key).integer:
-            return fmpq(max(1, size // 4))
-        size = fmpq(size or 1)
-        return fmpq(2) ** (size.p.bit_length() - size.q.bit_length() - 2)
-
-
-def _changed(point: Point, keys: Iterable[Key], change: Callable[..., Number]) -> Genes:
-    return {key: change(key, rational(point.genes[key])) for key in keys if key in point.genes}
-
-
-def _extrapolated(origin: Point, point: Point) -> Genes:
-    return _changed(point, origin.genes, lambda key, x: 2 * x - rational(origin.genes[key]))
 
 
 def _uniform(draw: Draw) -> Draw:

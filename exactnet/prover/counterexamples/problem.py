@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
 from ...evaluation import loops, reals
 from ...evaluation.interpreter import Compiler, Mode, evaluate
 from ...evaluation.loops import Code, Frame
 from ...evaluation.reals import Number, Undecided
 from ...kernel.definedness import call_body
-from ...kernel.errors import Error
+from ...kernel.errors import Error, LimitError
 from ...kernel.sorts import INT, REAL, fits
 from ...kernel.terms import Term, called, fresh, instantiate, node, subterms
 from ...language.entries import Claim
@@ -21,7 +22,7 @@ from ..clock import tick
 from .domains import INTEGERS, REALS, Domain, tidy
 from .samples import Draw, Genes, Key, Sample, Space
 
-SEARCH_WORK = 12_000  # steps for one candidate
+FIRST_WORK, MOST_WORK, GENEROUS_WORK = 2_000, 30_000, 200_000  # steps for one candidate
 
 # The signs of left - right that make each relation true.
 _SIGNS = {"lt": {-1}, "le": {-1, 0}, "eq": {0}, "ne": {-1, 1}, "ge": {0, 1}, "gt": {1}}
@@ -37,12 +38,12 @@ def opened(claim: Claim) -> Claim:
         else:
             variables.append(fresh(goal.value[0] or "k", goal.value[1], *variables))
             goal = instantiate(goal.args[0], variables[-1:])
-    return Claim(tuple(variables), tuple(_flattened(hypotheses)), goal)
+    return Claim(tuple(variables), tuple(flattened(hypotheses)), goal)
 
 
-def _flattened(formulas: list[Term] | tuple[Term, ...]) -> Iterator[Term]:
+def flattened(formulas: Sequence[Term]) -> Iterator[Term]:
     for formula in formulas:
-        yield from _flattened(formula.args) if formula.op == "and" else [formula]
+        yield from flattened(formula.args) if formula.op == "and" else [formula]
 
 
 def rough_sign(x: Number) -> int:
@@ -158,11 +159,23 @@ class Point(NamedTuple):
 class Problem:
     def __init__(self, claim: Claim) -> None:
         self.claim = claim = opened(claim)
-        self.space = Space(_domains(claim), _solved(claim), SEARCH_WORK)
+        self.space = Space(_domains(claim), _solved(claim), FIRST_WORK)
         self.hypotheses = len(claim.hypotheses)
+        self.met_limits = False
         self._compiler = Compiler(Mode.STRICT)
         self._demands = [_demand(self._compiler, formula, True) for formula in claim.hypotheses]
         self._demands.append(_demand(self._compiler, claim.conclusion, False))
+
+    def allow_larger(self) -> None:
+        self.space = self.space._replace(work=min(self.space.work * 3 // 2, MOST_WORK))
+
+    @contextmanager
+    def generously(self) -> Iterator[None]:
+        usual, self.space = self.space, self.space._replace(work=GENEROUS_WORK)
+        try:
+            yield
+        finally:
+            self.space = usual
 
     def sample(self, genes: Genes, draw: Draw | None = None) -> Sample:
         return Sample(self.space, genes, draw)
@@ -179,7 +192,8 @@ class Problem:
                 if (miss := demand(frame)) is not None:
                     break
                 met += 1
-        except Error:  # undefined, undecided or too large here
+        except Error as error:  # undefined, undecided or too large here
+            self.met_limits |= isinstance(error, LimitError)
             return Point(sample.read, -1, Miss())
         return Point(sample.read, met, miss)
 
@@ -193,6 +207,15 @@ class Problem:
                     found += [value, -value, value + 1, value - 1]
                     found += [reals.divide(1, value)] if _is_rational(value) and value else []
         return list(dict.fromkeys(map(tidy, found)))
+
+    @cached_property
+    def irrationals(self) -> list[Number]:
+        """Where exp, log, a power of 2, sin or cos takes one of the claim's constants."""
+        found = [reals.PI * fmpq(k, 6) for k in (6, 3, 2, 1, 12, -3, -6)]
+        for x in self.numbers[:40]:
+            if _is_rational(x) and 0 < x < 1000:
+                found += [reals.log(x), reals.exp(x), reals.divide(reals.log(x), reals.log(2))]
+        return found
 
 
 def _is_rational(x: Number) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from ...evaluation import reals
@@ -36,20 +36,21 @@ _FORMS: list[Callable[[Term], Term]] = [
 ]
 
 
+@lru_cache(maxsize=100_000)
 def kind(key: Key) -> Key:
     """What the members of a family, or the entries of a matrix, have in common."""
     return tuple([part for part in key if type(part) is not int])
 
 
 class Space(NamedTuple):
-    """The domain of each kind of number, and the variables that equations fix."""
+    """The domain of each number met so far, and the variables that equations fix."""
 
     domains: dict[Key, Domain]
     solved: Mapping[Term, Term]
     work: int
 
     def domain(self, key: Key) -> Domain:
-        return self.domains[kind(key)]
+        return self.domains[key]
 
 
 class Sample(dict[Term, Value]):
@@ -64,22 +65,23 @@ class Sample(dict[Term, Value]):
 
     def __missing__(self, var: Term) -> Value:
         definition = self.space.solved.get(var)
-        if definition is None:
-            value = self._build((var,), var.sort)
-        else:
-            value = self.run.value(definition)
-        self[var] = value
-        return value
+        self[var] = (
+            self._build((var,), var.sort) if definition is None else self.run.value(definition)
+        )
+        return self[var]
 
     def _gene(self, key: Key, domain: Domain) -> Number:
         if len(self.read) > MAX_GENES:
             raise LimitError("a candidate is too large")
-        domain = self.space.domains.setdefault(key if len(key) == 1 else kind(key), domain)
         value = self.genes.get(key)
+        domain = self.space.domains.setdefault(key, domain)
+        self.run.spend(1)
         if value is None and self.draw is not None:
             value = self.draw(key, domain)
         if value is None:  # a family or a network that has grown repeats its previous part
             value = self.read.get(_previous(key), domain.simple[0])
+        if domain.integer and value not in domain:
+            raise Undecided("a size or an integer is out of its range")
         return self.read.setdefault(key, value)
 
     def _build(self, key: Key, sort: Sort) -> Value:
@@ -94,6 +96,7 @@ class Sample(dict[Term, Value]):
             return self._layer(key, *[self._gene((*key, end), WIDTHS) for end in ("rows", "cols")])
         if sort == NET:
             depth = self._gene((*key, "depth"), DEPTHS)
+            self.run.spend(8 * depth)
             parts = [("inputs",), *[("width", k) for k in range(1, depth)], ("outputs",)]
             widths = [self._gene((*key, *part), WIDTHS) for part in parts]
             return Net([self._layer((*key, k), widths[k + 1], widths[k]) for k in range(depth)])

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 
 from ...evaluation.reals import hastily
-from ...kernel.errors import Error
+from ...kernel.errors import Error, LimitError
 from ...language import Claim, show, show_given
 from ..clock import attempt, remaining
 from ..verdict import Verdict, assignment
@@ -33,27 +33,41 @@ class Search:
         self.problem = Problem(claim)
         self.explorer = Explorer(self.problem if guide is None else Problem(guide))
         self._episodes = self.explorer.episodes()
-        self._held: dict[frozenset[object], Genes] = {}
+        self._held: set[int] = set()
+        self._unchecked: list[Genes] = []
+        self._instance = False
         self._rejected: set[frozenset[object]] = set()
         self._doubts = 0
-        self.exhausted = False
+        self.exhausted = self.holds_outright = False
+        self.limit: LimitError | None = None
 
     @property
     def instances(self) -> int:
         """How many different instances of the hypotheses the claim was seen to hold at."""
         return len(self._held)
 
+    @property
+    def met_limits(self) -> bool:
+        """Whether some candidate was too large to evaluate."""
+        return self.problem.met_limits
+
     def has_instance(self) -> bool:
-        for genes in islice(self._held.values(), 3):
+        """Whether values are known that meet the hypotheses exactly."""
+        while self._unchecked and not self._instance:
             with suppress(Error):
-                if Witness(self.problem, genes).meets_hypotheses():
-                    return True
-        return False
+                self._instance = Witness(self.problem, self._unchecked.pop()).meets_hypotheses()
+        return self._instance
+
+    def find_instance(self, seconds: float) -> None:
+        end = remaining() - seconds
+        while not self.has_instance() and not self.exhausted and remaining() > end:
+            self.run(seconds, episodes=1)
 
     def run(self, seconds: float, episodes: int | None = None) -> Verdict | None:
         if not self.problem.claim.variables:
             is_new, self.exhausted = not self.exhausted, True
-            return self._confirmed({}) if is_new else None
+            self._unchecked += [{}] * is_new
+            return self.confirmed({}, seconds) if is_new else None
         end = min(remaining(), 1e9) - seconds
         for episode in islice(self._episodes, episodes):
             candidate = None
@@ -70,7 +84,9 @@ class Search:
             return False
         key = frozenset(point.genes.items())
         if point.miss is not None:
-            self._held[key] = point.genes if len(self._held) < 3 else {}
+            self._held.add(hash(key))
+        if len(self._held) < 4 and len(self._unchecked) < 4:
+            self._unchecked.append(point.genes)
         return point.miss is None and key not in self._rejected
 
     def _refined(self, genes: Genes) -> Verdict | None:
@@ -81,17 +97,19 @@ class Search:
             key = frozenset(candidate.items())
             if key not in self._rejected:
                 self._rejected.add(key)
-                if (found := self._confirmed(candidate)) is not None:
+                if (found := self.confirmed(candidate, remaining() / 2)) is not None:
                     return found
         return None
 
-    def _confirmed(self, genes: Genes) -> Verdict | None:
-        with suppress(Error), attempt(remaining() / 2):
+    def confirmed(self, genes: Genes, seconds: float) -> Verdict | None:
+        with suppress(Error), attempt(seconds):
             witness = Witness(self.problem, genes)
             try:
                 found = self._refuted if witness.refutes() else None
-            except Error:
-                found = self._denied(witness)
+                self.holds_outright = found is None and not witness.values
+            except Error as error:
+                self.limit = error if isinstance(error, LimitError) else None
+                found = self._denied(witness) if witness.values else None
             if found is not None:
                 named, sides = witness.explained()
                 return replace(found, witness=named, sides=sides)

@@ -49,7 +49,8 @@ class Shrinker:
     def _attempt(self, changes: Genes) -> bool:
         if any(x not in self.problem.space.domain(key) for key, x in changes.items()):
             return False
-        point = repaired(self.problem, {**self.genes, **changes}, self.random, changes)
+        with self.problem.generously():
+            point = repaired(self.problem, {**self.genes, **changes}, self.random, changes)
         if point.miss is not None or cost(point.genes) > cost(self.genes):
             return False
         self.genes = point.genes

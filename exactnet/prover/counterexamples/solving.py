@@ -155,12 +155,16 @@ def repaired(
     random: Random,
     keep: Collection[Key] = (),
     draw: Draw | None = None,
+    further: bool = False,
 ) -> Point:
-    """The candidate, changed outside `keep` until it meets the hypotheses, if that can be done."""
+    """The candidate, changed outside `keep` until it meets the hypotheses, if that can be done.
+
+    With `further`, the failure of the conclusion is solved for too.
+    """
     point = problem.point(genes, draw)
     changed: dict[Key, int] = {}
-    for _ in range(6 + min(len(point.genes), 60)):
-        if point.miss is None or not 0 <= point.met < problem.hypotheses:
+    for _ in range(6 + min(len(point.genes), 60) * (not further)):
+        if point.miss is None or not 0 <= point.met < problem.hypotheses + further:
             break
         keys = [key for key in influences(problem, point) if key not in keep]
         keys.sort(key=lambda key: changed.get(key, 0) + random.random())

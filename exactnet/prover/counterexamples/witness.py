@@ -33,8 +33,6 @@ class Witness:
         self.claim = problem.claim
         self.sample = Sample(problem.space._replace(work=CHECK_WORK), genes)
         self.values = {var: self.sample[var] for var in self.claim.variables}
-        if any(x not in problem.space.domain(key) for key, x in genes.items()):
-            raise Undecided("a value is not of its sort")
 
     def meets_hypotheses(self) -> bool:
         return all(evaluate(given, self.values, work=CHECK_WORK) for given in self.claim.hypotheses)

@@ -1,0 +1,42 @@
+"""A time limit that also holds in code that never looks at the clock."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import isfinite
+
+from ..kernel.errors import Error
+from .clock import OutOfTime, time_limit
+
+GRACE_SECONDS = 0.25
+LONGEST_SECONDS = 1e8  # the most that every system's timer takes
+
+
+def _ring(*_: object) -> None:
+    raise OutOfTime
+
+
+@contextmanager
+def hard_limit(seconds: float) -> Iterator[None]:
+    """Like `time_limit`. Only the main thread gets the signal, and only if no timer is running."""
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
+        raise Error(f"the timeout must be a positive number of seconds, not {seconds!r}")
+    available = (
+        hasattr(signal, "setitimer")
+        and isfinite(seconds)
+        and threading.current_thread() is threading.main_thread()
+        and signal.getitimer(signal.ITIMER_REAL)[0] == 0
+    )
+    with time_limit(min(seconds, LONGEST_SECONDS)):
+        if not available:
+            yield
+            return
+        before = signal.signal(signal.SIGALRM, _ring)
+        try:
+            delay = min(seconds, LONGEST_SECONDS) + GRACE_SECONDS
+            signal.setitimer(signal.ITIMER_REAL, delay, GRACE_SECONDS)
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL if before is None else before)
