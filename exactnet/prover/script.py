@@ -152,7 +152,7 @@ class Script:
 
     def _search(self, goal: Term, reasons: Reasons) -> Theorem:
         branch = Branch(self.branch.rulebook) if reasons.only else self.branch
-        stuck = Stuck(goal, list(self.shown), self.place)
+        stuck, branch.open_facts = Stuck(goal, list(self.shown), self.place), None
         try:
             with branch.scope() as leave, time_limit(STEP_SECONDS if self.place else float("inf")):
                 for constant in reasons.unfold:
@@ -169,7 +169,7 @@ class Script:
                 raise
         except Refusal as refusal:  # a fault of the search, which must not end the run
             stuck.__cause__ = refusal
-        if branch.open_facts:
+        if branch.open_facts is not None:
             stuck.left = negation(conjunction(branch.open_facts))
         raise stuck
 

@@ -12,6 +12,7 @@ from ...kernel.terms import FALSE, TRUE, ZERO, Term, called, node, subterms
 from ..clock import tick
 from ..logic import by_cases, truth
 from . import sums
+from .context import Item
 from .equality import congruences, take_apart
 from .instances import instantiate_universals
 from .knowledge import Knowledge, visible_terms
@@ -33,7 +34,7 @@ class Branch(Knowledge):
         super().__init__(rulebook)
         self._floor = 0  # the age of the goal
         self._moves = 0
-        self.open_facts: list[Term] = []  # those near the goal, where the last search gave up
+        self.open_facts: list[Term] | None = None  # those near the goal, where the last search gave up
 
     def prove(self, goal: Term, effort: int) -> Theorem | None:
         """Search for a proof of a formula in normal form, by refuting its negation."""
@@ -115,6 +116,7 @@ class Branch(Knowledge):
         state, terms = self.state, self.terms()
         distance, nested = state.reach - self._floor, self._floor < 0
         near = [(f, item.age) for f, item in state.items.items() if item.age <= state.reach]
+        yield self._tighten_disequalities()
         yield self._open_definitions(terms, asked=True)
         yield self._urgent_split(in_model=False)
         yield instantiate_universals(self, terms, guess=False)
@@ -144,6 +146,24 @@ class Branch(Knowledge):
         yield self._arithmetic(effort)
         yield self._idle_split(arithmetic=True)
 
+    def _tighten_disequalities(self) -> bool:
+        """A number that is not zero, and is known not to be on one side of it, is on the other."""
+        for formula, item in list(self.state.items.items()):
+            atom = formula.args[0] if formula.op == "not" else TRUE
+            if atom.op != "eq" or not is_number(atom.args[0]) or item.age > self.state.reach + 1:
+                continue
+            below, above = [normal(node(side, *atom.args)) for side in ("lt", "gt")]
+            if below in self.state.known or above in self.state.known:
+                continue
+            for side, other in ((below, above), (above, below)):
+                if self.in_model(side) is False and (excluded := self.refutes(side)) is not None:
+                    strict = propagate(other, [trichotomy(atom.args[0]), excluded, item.theorem])
+                    self.state.absurd = self.simplex.add(strict)
+                    self.state.known[other] = strict
+                    self.state.items[other] = Item(strict, max(item.age, 1), item.doubts)
+                    return True
+        return False
+
     def _urgent_split(self, in_model: bool) -> Term | None:
         """A clause, `if` or disequality near the goal; first only what the model does not satisfy."""
         near = [(f, item) for f, item in self.state.items.items() if item.age <= self.state.reach]
@@ -159,8 +179,9 @@ class Branch(Knowledge):
                 left, right = formula.args[0].args
                 if left.sort == BOOL:
                     return min(left, right, key=lambda side: side.height)
-                plain = is_number(left) and _is_plain(formula) and not item.doubts
-                if plain and self.in_model(formula) is False and self.once("differ", left):
+                tight = _is_plain(formula) and self.in_model(formula) is False
+                simple = not any(term.op == "sum" for term in visible_terms(formula))
+                if tight and simple and self.once("differ", left):
                     self.learn(trichotomy(left), item.age)
                     return normal(node("lt", left, ZERO))
             for doubt in item.doubts if formula.op != "forall" and not is_clause(formula) else ():
@@ -205,7 +226,7 @@ class Branch(Knowledge):
             if asked:
                 wanted = head(term) in state.unfolding and age <= self._floor
             else:
-                wanted = plain or head(term) not in self.rulebook.constructors
+                wanted = plain or constant.measure is not None and head(term) not in self.rulebook.constructors
             if not wanted or not self.once("unfold", term):
                 continue
             equation = unfolded(term)

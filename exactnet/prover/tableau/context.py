@@ -51,6 +51,7 @@ class State:
     items: dict[Term, Item] = field(default_factory=dict)
     equal: dict[Term, Equation] = field(default_factory=dict)
     replaced: dict[Term, None] = field(default_factory=dict)  # terms that items may still mention
+    original: dict[Term, int] = field(default_factory=dict)  # calls as they first came, by age
     rewrites: dict[Hashable, tuple[Rewrite, ...]] = field(default_factory=dict)
     universals: dict[Term, Universal] = field(default_factory=dict)
     unfolding: dict[Term, None] = field(default_factory=dict)  # definitions that the user opened

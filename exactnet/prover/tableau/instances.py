@@ -48,7 +48,8 @@ class Matcher:
 
 def instantiate_universals(context: Context, terms: Mapping[Term, int], guess: bool) -> bool:
     """Use each fact where its triggers match. If `guess`, try plain values for what they miss."""
-    state, matcher = context.state, Matcher(context, terms)
+    state = context.state
+    matcher = Matcher(context, {**state.original, **terms})
     universals = list(state.universals.values())
     triggered = context.rulebook.triggered
     universals += [universal for key in matcher.by_head for universal in triggered.get(key, ())]

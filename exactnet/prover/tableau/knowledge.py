@@ -5,15 +5,15 @@ from functools import lru_cache
 
 from ...kernel.arithmetic import comparison
 from ...kernel.errors import Refusal
-from ...kernel.normal import conjuncts, negation, normal
-from ...kernel.rules import Equation, Theorem, assume, propagate, rewrite
-from ...kernel.terms import FALSE, TRUE, Term, called, subterms
-from ..logic import absurdity, instance, law
+from ...kernel.normal import conjunction, conjuncts, negation, normal
+from ...kernel.rules import Equation, Theorem, assume, discharge, propagate, rewrite
+from ...kernel.terms import FALSE, TRUE, Term, called, node, subterms
+from ..logic import absurdity, generalized, instance, law
 from .context import Item, Simplified, Witness
 from .equality import orient
 from .extrema import extremum_bounds
 from .matching import choose_triggers, closed_parts, head, match
-from .rulebook import Universal, as_rewrites, is_clause, opened, premises_and_conclusion
+from .rulebook import Rewrite, Universal, as_rewrites, is_clause, opened, premises_and_conclusion
 from .simplifier import Simplifier
 from .sums import lower_bounds
 
@@ -68,6 +68,10 @@ class Knowledge(Simplifier):
         else:
             result = self.simplify(atom)
         if result.theorem is not None:
+            if age <= state.reach:  # a trigger may speak of a call that is now rewritten
+                for term in visible_terms(formula):
+                    if head(term) in self.rulebook.triggered:
+                        state.original.setdefault(term, age)
             self.learn(rewrite(theorem, [[(atom, result.term, result.theorem)]]), age)
             state.known.setdefault(formula, theorem)
             return
@@ -122,10 +126,28 @@ class Knowledge(Simplifier):
         triggers = [*choose_triggers(readings, variables), *choose_triggers([body], variables)]
         universal = Universal(theorem, variables, list(dict.fromkeys(triggers)), age)
         state.universals[theorem.conclusion] = universal
-        for rule in as_rewrites(theorem, variables, body):
+        for rule in map(self._restated, as_rewrites(theorem, variables, body)):
             key = head(rule.left)
             state.rewrites[key] = (rule, *state.rewrites.get(key, ()))
             self.revisit(rule.left.args[0])
+
+    def _restated(self, rule: Rewrite) -> Rewrite:
+        """The rule for its left side as simplified, since that is how terms will meet it."""
+        condition = conjunction(rule.conditions)
+        with self.scope():
+            for part in rule.conditions:
+                if comparison(part) is not None:
+                    self.learn(assume(part), BACKGROUND)
+            left = self.simplify(rule.left)
+        if left.theorem is None or left.term.op != "app":
+            return rule
+        premises = [instance(rule.theorem, rule.variables), assume(condition)]
+        equation = propagate(node("eq", rule.left, rule.right), premises)
+        equation = rewrite(equation, [[(rule.left, left.term, left.theorem)]])
+        for part in rule.conditions:
+            equation = discharge(part, equation)
+        restated = generalized(rule.variables, discharge(condition, equation))
+        return rule._replace(theorem=restated, left=left.term)
 
     def notice(self, term: Term) -> None:
         """Learn the bounds that come with a term, so that conditions on it can be decided."""

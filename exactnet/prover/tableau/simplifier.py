@@ -95,7 +95,7 @@ class Simplifier(Context):
             return Simplified(*self.state.equal[term][1:])
         match term.op:
             case "le" | "eq" if is_number(term.args[0]):
-                return self._compare(term)
+                return self.compare(term)
             case "if":
                 return Simplified(term, None, (Doubt(term.args[0], True),))
             case "max" | "min" | "abs":
@@ -108,7 +108,7 @@ class Simplifier(Context):
                 return ruled if ruled.theorem else self._unfold(term, bool(ruled.doubts)) or ruled
         return Simplified(term)
 
-    def _compare(self, formula: Term) -> Simplified:
+    def compare(self, formula: Term) -> Simplified:
         if not self.consistent() or (value := self.in_model(formula)) is None:
             return Simplified(formula)
         if not value:
