@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from ..evaluation import reals
+from ..evaluation.interpreter import evaluate
+from ..evaluation.layers import is_sympy, tidy
 from ..kernel.errors import Error
 from ..prover.clock import tick
 from .cells import Cell, Span
@@ -22,7 +27,7 @@ from .polyhedra import Polyhedron, dot, integral
 from .tails import Tail
 
 MAX_SPLITS, SPLITS_PER_CELL = 30_000, 50
-# Spent after the width is reached, while the best value is rational and may prove to be the maximum.
+# Spent after the width is reached, in case the best value proves to be the maximum.
 EXTRA_SPLITS = 60
 FARTHEST, NARROWEST = fmpq(2) ** 256, fmpq(1, 2**70)
 
@@ -42,7 +47,6 @@ class Bisection:
         self.queue: list[tuple[bool, Any, int, Patch]] = []
         self.order = count()
         self.allowance = MAX_SPLITS
-        self.rational_leader = False
 
     def add(self, formulas: list[Formula], cell: Cell) -> None:
         self.allowance += SPLITS_PER_CELL
@@ -69,7 +73,7 @@ class Bisection:
                 close = close or gap <= 0
                 extra -= close
                 decided = threshold is not None and (floor > threshold or -negated < threshold)
-                finished = close and (extra < 0 or not self.rational_leader or gap <= 0)
+                finished = close and (extra < 0 or gap <= 0)
                 if decided or finished or self.allowance <= 0:
                     self.contest.pass_over(-negated)
                     return
@@ -100,15 +104,14 @@ class Bisection:
             heappush(self.queue, (True, -bound, -next(self.order), patch))
 
     def _value(self, patch: Patch, t: list[fmpq]) -> Interval:
-        value = patch.formula.enclose(_image(patch.rows, t))
+        image = _image(patch.rows, t)
+        value = patch.formula.enclose(image)
         point = self.domain.lift(t)
         if value is None:
             raise Error(f"the formula is undefined, or cannot be enclosed, at {shown(point)}")
-        if patch.inside and not self.contest.beaten(value.hi):
-            known = value.lo if value.lo == value.hi else None
-            if not self.contest.beaten(value.lo):
-                self.rational_leader = known is not None
-            self.contest.enter(Candidate(value, lambda: known, lambda: point))
+        if patch.inside:
+            closed_form = partial(_closed_form, patch.formula, image, value)
+            self.contest.enter(Candidate(value, closed_form, lambda: point))
         return value
 
     def _bound(self, patch: Patch) -> fmpq | None:
@@ -123,12 +126,12 @@ class Bisection:
         gradient = [Interval(NOUGHT)] * len(corners[0])
         for k, row in enumerate(rows):
             if any(slope.magnitude for slope in row[:-1]):
-                partial = formula.derivative(k).enclose(box)
-                if partial is None:
+                rate = formula.derivative(k).enclose(box)
+                if rate is None:
                     for corner in corners:
                         self._value(patch, corner)
                     return None if whole is None else whole.hi
-                gradient = [g + partial * slope for g, slope in zip(gradient, row, strict=False)]
+                gradient = [g + rate * slope for g, slope in zip(gradient, row, strict=False)]
         heading = [g.middle for g in gradient]
         middle = [sum(xs) / len(xs) for xs in zip(*corners, strict=True)]
         bounds = [] if whole is None else [whole.hi]
@@ -139,6 +142,8 @@ class Bisection:
                 for step in steps
             )
             bounds.append(self._value(patch, anchor).hi + rise)
+            if rise <= 0 and patch.inside:  # the anchor, now a candidate, is the patch's maximum
+                return self.contest.floor  # type: ignore[no-any-return]
             if self.contest.beaten(bounds[-1]):
                 break
         return min(bounds)
@@ -156,6 +161,25 @@ class Bisection:
             return tail.range(growth).hi
         except Unbounded:
             return None
+
+
+def _closed_form(formula: Formula, image: list[Interval], value: Interval) -> Any:
+    """The exact value, if it is made of rational numbers and square roots."""
+    if value.lo == value.hi:
+        return value.lo
+    if all(z.lo == z.hi for z in image):
+        with suppress(Error):
+            numbers = {var: z.lo for var, z in zip(formula.variables, image, strict=True)}
+            found = tidy(reals.to_sympy(evaluate(formula.term, numbers)))
+            if not is_sympy(found) or _is_radical(found):
+                return found
+    return None
+
+
+def _is_radical(x: Any) -> bool:
+    if x.is_Add or x.is_Mul or (x.is_Pow and (2 * x.exp).is_Integer):
+        return all(map(_is_radical, x.args))
+    return bool(x.is_Rational)
 
 
 def _image(rows: Rows, t: list[fmpq]) -> list[Interval]:

@@ -78,7 +78,9 @@ def branches(term: Term, variables: Sequence[Term]) -> list[Branch] | None:
         result = visit(args[0])
         for arg in args[1:]:
             result = [c for a, b in product(result, visit(arg)) for c in _combine(op, a, b)]
-            if len(result) > BRANCHES or any(len(c.top) + len(c.bottom) > MONOMIALS for c in result):
+            if len(result) > BRANCHES or any(
+                len(c.top) + len(c.bottom) > MONOMIALS for c in result
+            ):
                 raise _Irrational
         return result
 
@@ -100,7 +102,11 @@ def _constant(term: Term) -> fmpq:
 def _power(a: Branch, exponent: fmpq) -> Branch:
     n = abs(int(exponent.p))
     degree, size = max(a.top.total_degree(), a.bottom.total_degree(), 1), len(a.top) + len(a.bottom)
-    if exponent.q != 1 or n * degree > DEGREE or (n > 2 and (n + 1) ** (size - 2) > 100 * MONOMIALS):
+    if (
+        exponent.q != 1
+        or n * degree > DEGREE
+        or (n > 2 and (n + 1) ** (size - 2) > 100 * MONOMIALS)
+    ):
         raise _Irrational
     if exponent >= 0:
         return a._replace(top=a.top**n, bottom=a.bottom**n)

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
 from math import inf
 from typing import Any
 
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq, fmpz_mat
 
 from ..evaluation.layers import Layer, is_sympy, tidy
 from ..kernel.errors import Error, LimitError
 from ..networks.network import Network
 from ..networks.values import exact_vector
-from .domains import Domain, affine_value, read_domain, restrict, side_walls
+from .domains import Domain, affine_value, interior_point, read_domain, restrict, side_walls
 from .numbers import compare, public, shown, sign
-from .polyhedra import Polyhedron, dot, facets, integral
+from .polyhedra import Polyhedron, facets, integral
 from .progress import MAX_REGIONS, counted
 
 MAX_DENSE_WEIGHTS = 20_000_000
@@ -78,9 +77,7 @@ class Cell:
 
     @property
     def centre(self) -> list[Any]:
-        weights = [fmpq(1, len(self.corners))] * len(self.corners) + [1] * len(self.directions)
-        columns = zip(*self.corners, *self.directions, strict=True)
-        return [affine_value([*weights, 0], column) for column in columns]
+        return interior_point(self.corners, self.directions)
 
     @property
     def point(self) -> tuple[Any, ...]:
@@ -172,6 +169,9 @@ def _spans(networks: list[Network], domain: Domain, limit: int) -> Iterator[Span
     from .knots import table
 
     lo, hi = domain.interval
+    if not networks:
+        yield Span(domain, lo, hi, [])
+        return
     tables = [table(f, lo, hi, limit) for f in networks]
     ends = [[*map(tidy, found.knots), hi] for found in tables]
     places = [0] * len(tables)
@@ -179,7 +179,9 @@ def _spans(networks: list[Network], domain: Domain, limit: int) -> Iterator[Span
         nearest = ends[0][places[0]]
         for own, place in zip(ends[1:], places[1:], strict=True):
             nearest = own[place] if compare(own[place], nearest) < 0 else nearest
-        rows = [list(map(tidy, r)) for t, k in zip(tables, places, strict=True) for r in t.pieces[k]]
+        rows = [
+            list(map(tidy, r)) for t, k in zip(tables, places, strict=True) for r in t.pieces[k]
+        ]
         yield Span(domain, lo, nearest, rows)
         lo = nearest
         for k, own in enumerate(ends):

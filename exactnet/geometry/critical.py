@@ -88,7 +88,7 @@ def _quadratic(contest: Contest, form: Any, shape: Polyhedron, known: Any, lift:
 
 
 def _concave_dimension(form: Any) -> int:
-    """The number of negative eigenvalues of the Hessian. They are real, so Descartes' rule is exact."""
+    """How many eigenvalues of the Hessian are negative. All are real, so Descartes' rule tells."""
     negated = fmpq_mat([[-x for x in row[:-1]] for row in form.tolist()[:-1]])
     signs = [c > 0 for c in negated.charpoly().coeffs() if c]
     return sum(a != b for a, b in pairwise(signs))

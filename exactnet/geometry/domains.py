@@ -91,7 +91,7 @@ class Domain:
     """
 
     def __init__(self, box: Box, walls: Sequence[Row] = ()) -> None:
-        self.box, self.inputs = box, len(box)
+        self.box, self.constraints, self.inputs = box, walls, len(box)
         self.free = [i for i, (lo, hi) in enumerate(box) if compare(lo, hi)]
         self.sides = [box[i] for i in self.free] or [(fmpq(0), fmpq(1))]
         self.dimension = len(self.sides)
@@ -137,6 +137,11 @@ class Domain:
             if compare(lo, hi) >= 0 or (slope == 0 and constant < 0):
                 raise Error(_NO_INTERIOR)
         return lo, hi
+
+    @property
+    def centre(self) -> list[Any]:
+        """Parameters of an interior point."""
+        return interior_point(self.shape.corners, self.shape.directions)
 
     @cached_property
     def shape(self) -> Polyhedron:
@@ -191,6 +196,11 @@ def read_domain(inputs: int, box: Any, constraints: Any = None) -> Domain:
         if any(map(is_sympy, walls[-1])):
             raise Error(f"{place}: the numbers must be rational")
     return Domain(read_box(box, inputs), walls)
+
+
+def interior_point(corners: list[list[Any]], directions: list[list[Any]]) -> list[Any]:
+    weights = [fmpq(1, len(corners))] * len(corners) + [1] * len(directions) + [0]
+    return [affine_value(weights, column) for column in zip(*corners, *directions, strict=True)]
 
 
 def affine_value(row: Sequence[Any], x: Sequence[Any], unit: int = 1) -> Any:

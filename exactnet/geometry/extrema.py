@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal, localcontext
+from fractions import Fraction
 from functools import cmp_to_key
+from itertools import takewhile
 from math import inf
 from typing import Any, NamedTuple
 
@@ -39,12 +42,21 @@ class Extremum:
         place = "at infinity" if self.point is None else f"at {shown(self.point)}"
         if self.exact:
             return f"{shown(self.lower)} {place}"
-        return f"between {shown(self.lower)} and {shown(self.upper)} {place}"
+        return f"{self.enclosure_text()} {place}"
+
+    def enclosure_text(self) -> str:
+        return f"between {_decimal(self.lower)} and {_decimal(self.upper)}"
 
     def to_json(self) -> dict[str, Any]:
         point = None if self.point is None else list(map(shown, self.point))
         ends = {"lower": shown(self.lower), "upper": shown(self.upper)}
         return {**ends, "exact": self.exact, "point": point}
+
+
+def _decimal(x: Fraction) -> str:
+    """Exactly: the ends of an enclosure are decimal fractions."""
+    with localcontext(prec=x.numerator.bit_length() + x.denominator.bit_length()):
+        return f"{Decimal(x.numerator) / x.denominator:f}"
 
 
 class Candidate(NamedTuple):
@@ -87,8 +99,9 @@ class Contest:
         if self.infinite:
             return Extremum(inf, inf, None)
         if self.ceiling is None or self.ceiling <= self.floor:
-            values = [(c.value(), c) for c in self._contenders]
-            if all(value is not None for value, _ in values):
+            known = ((c.value(), c) for c in self._contenders)
+            values = list(takewhile(lambda pair: pair[0] is not None, known))
+            if len(values) == len(self._contenders):
                 value, winner = max(values, key=cmp_to_key(lambda a, b: compare(a[0], b[0])))
                 value = public(square_root(value) if root else value)
                 return Extremum(value, value, _public(winner.point()))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
-from typing import Any
 
 from flint import arb, fmpq
 
@@ -254,6 +253,8 @@ def _chain_rule(term: Term, op: str, args: tuple[Term, ...], slopes: list[Term])
         "tanh": node("sub", ONE, square),
         "sigmoid": _product(term, node("sub", ONE, term)),
         "softplus": node("sub", ONE, node("exp", node("neg", term))),
-        "erf": node("div", two, _product(node("sqrt", node("pi")), node("exp", node("pow", u, two)))),
+        "erf": node(
+            "div", two, _product(node("sqrt", node("pi")), node("exp", node("pow", u, two)))
+        ),
     }
     return _product(outer[op], slopes[0])

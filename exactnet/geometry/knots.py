@@ -223,7 +223,9 @@ class _SymbolicTable(Table):
             for k, (end, j) in enumerate([*roots, (b, 0)]):
                 if k in (0, len(roots)) or compare(roots[k - 1][0], end):
                     factors = [r if on else s for on in positive]
-                    pieces.append([(c * u, c * v) for c, (u, v) in zip(factors, piece, strict=True)])
+                    pieces.append(
+                        [(c * u, c * v) for c, (u, v) in zip(factors, piece, strict=True)]
+                    )
                     knots.append(end)
                 positive[j] = not positive[j]
         self.knots, self.pieces = knots[:-1], pieces

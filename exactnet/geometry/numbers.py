@@ -10,6 +10,7 @@ from flint import ctx, fmpq
 from ..evaluation import reals
 from ..evaluation.layers import as_sympy, is_sympy
 from ..networks import values
+from ..prover.verdict import plain
 from .intervals import Interval
 
 
@@ -48,10 +49,15 @@ def public(x: Any) -> Any:
     return x if isinstance(x, float) else values.public(x)
 
 
+def approximately(x: Any) -> str:
+    return str(reals.ball(reals.exact(x), 256).str(10, radius=False))
+
+
 def shown(x: Any) -> str:
     """Exactly, however long."""
     if isinstance(x, tuple | list):
-        return f"({', '.join(map(shown, x))})"
+        items = ", ".join(map(shown, x))
+        return f"[{items}]" if isinstance(x, list) else f"({items})"
     if isinstance(x, float):
         return "inf" if x == inf else "-inf"
-    return str(x if is_sympy(x) else fmpq(int(x.numerator), int(x.denominator)))
+    return str(plain(x) if is_sympy(x) else fmpq(int(x.numerator), int(x.denominator)))
