@@ -65,7 +65,7 @@ class _Checker:
         self.replay_seconds, self.cached = 0.0, 0
         # Whatever an entry can use is in scope at the last requested entry of its file.
         last = {entry.place.file: entry for entry in sorted(requested, key=lambda x: x.place.line)}
-        visible = [entry for end in last.values() for entry in _scope(end).entries()]
+        visible = [entry for end in last.values() for entry in end.scope.entries()]
         everything = list(dict.fromkeys([*visible, *requested]))
         self.workers = Workers(self.work, everything, options.jobs or cores())
 
@@ -97,7 +97,7 @@ class _Checker:
 
     def work(self, entry: Entry) -> Finding:
         return perform(
-            Task(entry, _scope(entry), self.options.timeout, self.instance_seconds(entry))
+            Task(entry, entry.scope, self.options.timeout, self.instance_seconds(entry))
         )
 
     def begin(self, entry: Entry) -> None:
@@ -198,10 +198,6 @@ def _is_usable(result: Result) -> bool:
     return result.ok and (result.fact is None or result.entry in ACCEPTED)
 
 
-def _scope(entry: Entry) -> Scope:
-    return entry.read.args[1]  # type: ignore[attr-defined, no-any-return]
-
-
 def _definitions(entry: Entry) -> list[Entry]:
     """The definitions that an entry speaks of. Built-in ones are checked with the suite."""
     if entry.kind == "define":
@@ -213,7 +209,7 @@ def _definitions(entry: Entry) -> list[Entry]:
     exempt = _entries(prelude() if is_bundled(entry) else standard())
     return [
         found
-        for found in _scope(entry).entries(VALUE)
+        for found in entry.scope.entries(VALUE)
         if found.name in names and found not in exempt and found.kind == "define"
         if found.is_read and found.value.term in constants
     ]

@@ -7,7 +7,15 @@
 from .entries import Claim, Expression, Fact, Place
 from .modules import LIBRARY, PROOFS, Module, library, prelude, read_file, read_source, standard
 from .printing import show, show_given
-from .reading import builtin, builtin_fact, parse_claim, parse_given, parse_term, prelude_facts
+from .reading import (
+    builtin,
+    builtin_fact,
+    is_built_in,
+    parse_claim,
+    parse_given,
+    parse_term,
+    prelude_facts,
+)
 from .scope import Definition, Entry, Scope
 from .symbolic import as_text, from_sympy, to_sympy
 from .typesetting import latex
@@ -27,6 +35,7 @@ __all__ = [
     "builtin",
     "builtin_fact",
     "from_sympy",
+    "is_built_in",
     "latex",
     "library",
     "parse_claim",

@@ -21,7 +21,7 @@ from .syntax import Source, Syntax, bare, name_of, nearest, parts
 
 MAX_PARTS = 500_000  # of an entry, and of a term with its abbreviations written out
 
-_SORTS: dict[str, Sort] = {**{name: name for name in BASE_SORTS}, "ℝ": REAL, "ℤ": INT}
+SORTS: dict[str, Sort] = {**{name: name for name in BASE_SORTS}, "ℝ": REAL, "ℤ": INT}
 _NOUNS: dict[Sort, str] = {
     BOOL: "a formula",
     INT: "an integer",
@@ -162,8 +162,8 @@ class Context(ABC):
             tree = tree.children[1]
         name = tree.children[0]
         entry = self.scope.find(SORT, name)
-        if entry is not None or name in _SORTS:
-            return arrow(*sorts, _SORTS[name] if entry is None else entry.value)
+        if entry is not None or name in SORTS:
+            return arrow(*sorts, SORTS[name] if entry is None else entry.value)
         if name in ("ℕ", "N", "Nat"):
             raise self.error(name, f"{name} is not a sort; write `n in Int, n >= 0` or `n >= 1`")
         error = self.unknown(name, "sort", SORT, BASE_SORTS)

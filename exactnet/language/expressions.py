@@ -22,7 +22,7 @@ _RELATIONS = {
     **{"==": "eq", "=": "eq", "!=": "ne", "≠": "ne", "<": "lt", ">": "gt"},
     **{"<=": "le", "≤": "le", ">=": "ge", "≥": "ge"},
 }
-_CONSTANTS = {"pi": "pi", "π": "pi", "true": "true", "false": "false"}
+CONSTANTS = {"pi": "pi", "π": "pi", "true": "true", "false": "false"}
 _NOT_NUMBERS = ("nan", "inf", "infinity", "oo")
 _MISPLACED = {
     "declaration": "a declaration belongs among the hypotheses, or after forall or exists",
@@ -73,8 +73,8 @@ class Elaborator(Calls):
             if any(parameter.variadic for parameter in value.signature.parameters):
                 raise self.error(tree, f"{name} needs a list of arguments, as in {name}(a, b)")
             return self.invoke(value, [], tree, hint)
-        if name in _CONSTANTS:
-            return node(_CONSTANTS[name])
+        if name in CONSTANTS:
+            return node(CONSTANTS[name])
         if name in UNARY:
             x = placeholder("x", REAL)
             return close("lambda", [x], node(name, x))

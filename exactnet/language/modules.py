@@ -60,6 +60,7 @@ def _entry(piece: Piece, scope: Scope) -> Entry:
     if piece.keyword in ("primitive", "rule") and scope.parent is not None:
         raise Error(f"{piece.place}: only the prelude has a {piece.keyword}; use define or axiom")
     entry = Entry(piece.keyword, piece.name, piece.place, partial(_read, piece, scope), piece.text)
+    entry.scope = scope
     if entry.key[0] == FACT and re.search(r"\bautomatic\b", piece.mask):
         entry.needs = cache(partial(needed_names, piece, scope))
     return entry

@@ -3,10 +3,13 @@
 from ..kernel.errors import Error
 from ..kernel.sorts import BOOL, Sort
 from ..kernel.terms import Term
+from .calls import FORMS
 from .claims import read_statement
+from .context import SORTS
 from .entries import Claim, Expression, Fact
+from .expressions import CONSTANTS
 from .modules import prelude, standard
-from .scope import Scope
+from .scope import SORT, VALUE, Scope
 from .syntax import Source, Syntax, clean, parse, parts
 
 
@@ -43,6 +46,12 @@ def parse_given(given: str, scope: Scope | None = None) -> Expression:
 
 def _items(text: str, source: Source) -> list[Syntax]:
     return parts(parse(clean(text), "phrase", source).children[0]) if text else []
+
+
+def is_built_in(name: str) -> bool:
+    """Whether the name, as a value or a sort, already means something in every file."""
+    is_notation = name in (*FORMS, *CONSTANTS, *SORTS)
+    return is_notation or any(standard().find(space, name) for space in (VALUE, SORT))
 
 
 def builtin(name: str) -> Term:

@@ -54,6 +54,7 @@ class Entry:
     place: Place
     read: Callable[[], Any] = field(repr=False)
     text: str = field(default="", repr=False)
+    scope: Scope = field(init=False, repr=False)  # of an entry in a file: what stands before it
     # For an automatic fact: the names of some constants without which it cannot apply.
     needs: Callable[[], frozenset[str]] | None = field(default=None, repr=False)
     _value: Any = field(default=None, repr=False)

@@ -18,6 +18,7 @@ from ..kernel.theory import Assumption, Theory, read_terms
 from ..language import (
     Claim,
     Scope,
+    is_built_in,
     layout,
     parse_claim,
     prelude,
@@ -26,10 +27,7 @@ from ..language import (
     show_given,
     standard,
 )
-from ..language.calls import _SYNONYMS, FORMS
-from ..language.context import _SORTS
-from ..language.expressions import _CONSTANTS
-from ..language.scope import FACT, SORT, VALUE
+from ..language.scope import FACT
 from ..language.syntax import clean, masked
 from .encoding import encode_term
 
@@ -193,7 +191,7 @@ def _verify(certificate: Any) -> Verified:
     if certificate.get("checksum") != checksum(certificate):
         raise Refusal("the certificate was edited: its checksum does not match")
     names += re.findall(r"(?<![\w'])let\s+([\w']+)", masked(clean("\n".join(texts))))
-    redefined = sorted(filter(_is_built_in, set(names)))
+    redefined = sorted(filter(is_built_in, set(names)))
     return Verified(claim, beneath, [x for x in granted if x[0] in beneath], definitions, redefined)
 
 
@@ -224,8 +222,3 @@ def _built_in(name: str, statement: Term) -> Assumption:
         if entry.kind in BUILT_IN and normal(entry.value.goal) is normal(statement):
             return Assumption(entry.name, entry.kind)
     raise Refusal(f"the assumption {name} is not the statement of any built-in rule or axiom")
-
-
-def _is_built_in(name: str) -> bool:
-    special = name in (*FORMS, *_SYNONYMS, *_CONSTANTS, *_SORTS)
-    return special or any(standard().find(space, name) is not None for space in (VALUE, SORT))

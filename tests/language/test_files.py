@@ -10,6 +10,7 @@ from exactnet.kernel.terms import Constant, variable
 from exactnet.language import (
     builtin,
     builtin_fact,
+    is_built_in,
     library,
     parse_term,
     prelude,
@@ -68,6 +69,7 @@ def test_the_prelude_elaborates():
     assert builtin("affine").value.families == ((2, 0, 1), (3, 0))
     assert builtin("parallel").value.families == ((1, 0),)
     assert builtin_fact("dim_vector").rewrite
+    assert all(map(is_built_in, ["depth", "sum", "pi", "Net"])) and not is_built_in("E")
 
 
 def test_no_name_of_the_library_is_defined_twice():

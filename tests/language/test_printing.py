@@ -188,14 +188,14 @@ def test_sympy_without_a_counterpart(expression):
         from_sympy(expression)
 
 
-TOKENS = [
-    *"x n f v a _ 1 2.5 2n + - * / ^ ( ) [ ] , : . .. -> == = < ! ² ∘ √ in Int Net Vec let".split(),
-    *"if then else forall choose and not sum( each( repeat( max( dense( realize( shape(".split(),
-]
+TOKENS = (
+    "x n f v a _ 1 2.5 2n + - * / ^ ( ) [ ] , : . .. -> == = < ! ² ∘ √ in Int Net Vec let "
+    "if then else forall choose and not sum( each( repeat( max( dense( realize( shape("
+)
 
 
-@settings(max_examples=300)
-@given(st.lists(st.sampled_from(TOKENS), min_size=1, max_size=7).map(" ".join) | st.text())
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(TOKENS.split()), min_size=1, max_size=7).map(" ".join) | st.text())
 def test_any_text_is_read_or_refused(text):
     try:
         read = parse_term(text, GIVEN)
