@@ -100,6 +100,9 @@ class _Exporter:
                 return sympy.log(x, 2)
             case "relu", [x]:
                 return self._call("max", [x, sympy.Integer(0)])
+            case "generalized_relu", [r, s, x]:
+                test = sympy.Ge(x, 0, evaluate=bool(x.is_Rational))
+                return sympy.Piecewise((r * x, test), (s * x, True))
             case "sigmoid", [x]:
                 return 1 / (1 + sympy.exp(-x))
             case "softplus", [x]:
@@ -188,8 +191,10 @@ class _Importer:
 
     def convert(self, value: Any) -> str:
         import sympy
+        from sympy.core.function import AppliedUndef
+        from sympy.logic.boolalg import BooleanAtom
 
-        if isinstance(value, bool | sympy.logic.boolalg.BooleanAtom):
+        if isinstance(value, bool | BooleanAtom):
             return "true" if value else "false"
         if isinstance(value, int | float | Fraction | sympy.Float):
             if value != value or abs(value) == inf:
@@ -202,7 +207,7 @@ class _Importer:
             return str(fmpz(value.p)) + ("" if value.q == 1 else f"/{fmpz(value.q)}")
         if isinstance(value, sympy.Symbol):
             return self.indices.get(value) or self._symbol(value)
-        if isinstance(value, sympy.core.function.AppliedUndef):
+        if isinstance(value, AppliedUndef):
             return f"{self._name(kind)}({', '.join(map(self.convert, args))})"
         if kind in ("Pi", "Exp1"):
             return "pi" if kind == "Pi" else "exp(1)"

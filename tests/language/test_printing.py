@@ -160,6 +160,11 @@ def test_sympy_does_not_decide_for_us():
     assert to_sympy(term("9^9^9^9")).is_Pow
 
 
+def test_activations_reach_sympy_as_formulas():
+    leaky = to_sympy(term("generalized_relu(1, 0.1, x) + relu(x)"))
+    assert [leaky.subs(x, at) for at in (-10, 3)] == [-1, 6]
+
+
 def test_assumptions_become_hypotheses():
     d, t = sympy.Symbol("d", integer=True, positive=True), sympy.Symbol("t", nonnegative=True)
     read = from_sympy(sympy.Sum(j * t, (j, 1, n)) >= sympy.sqrt(d) / 2, given=[n > 2, "t < 1"])
