@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from ...kernel.errors import LimitError
 from ...kernel.normal import normal
@@ -188,10 +188,18 @@ def factorization(p: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
     if not p or len(p) > LARGEST_FACTORED[0] or degree(p) > LARGEST_FACTORED[1]:
         return UNITY, [(p, 1)]
     names = sorted(atoms(p), key=by_key)
+    unit, factors = to_flint(p, names).factor()
+    return unit, [(from_flint(f, names), int(k)) for f, k in factors]
+
+
+def to_flint(p: Polynomial, names: list[Term]) -> fmpq_mpoly:
     ring = fmpq_mpoly_ctx.get(("x", len(names)), "deglex")
-    unit, factors = ring.from_dict({tuple(map(m.count, names)): c for m, c in p.items()}).factor()
+    return ring.from_dict({tuple(map(m.count, names)): c for m, c in p.items()})
 
-    def monomial_of(exponents: Iterable[int]) -> Monomial:
-        return tuple([x for x, k in zip(names, exponents, strict=True) for _ in range(k)])
 
-    return unit, [({monomial_of(e): c for e, c in f.terms()}, int(k)) for f, k in factors]
+def from_flint(f: fmpq_mpoly, names: list[Term]) -> Polynomial:
+    """The names must be in the kernel's order."""
+    return {
+        tuple([x for x, k in zip(names, exponents, strict=True) for _ in range(k)]): c
+        for exponents, c in f.terms()
+    }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from flint import fmpq
 
-from ...kernel.polynomials import UNIT, Polynomial, polynomial, spell
+from ...kernel.polynomials import UNIT, Polynomial
 from ...kernel.rules import Theorem, rewrite
 from ...kernel.terms import FALSE, TRUE, Term
 from ..logic import by_cases, law
@@ -31,17 +31,13 @@ from .facts import (
     by_law,
     by_refuting,
     cancelled,
-    congruent,
     contradiction,
-    deferred,
     derived,
     equation,
     implied,
     multiples,
     multiplied,
     negated,
-    read,
-    squared,
     total,
     weakened,
 )

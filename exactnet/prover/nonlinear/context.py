@@ -73,7 +73,7 @@ class Context(Signs):
     def __init__(self, examine: Examiner, shortcut: Callable[[Context, Term], Fact | None]) -> None:
         super().__init__()
         self._examine, self._shortcut = examine, shortcut
-        self.bits = 24  # of the bounds on constants
+        self.bits = 16  # of the bounds on constants
         self.entries: dict[Any, tuple[Fact, Kind]] = {}
         self.rules: dict[Term, Fact] = {}  # an equation that is solved for the atom
         self.relations: dict[Term, tuple[Monomial, Fact]] = {}  # as sqrt(x)^2 - x, and its pivot
@@ -91,12 +91,10 @@ class Context(Signs):
         facts = self.of_kind(Kind.GOAL) + self.of_kind(Kind.GIVEN)
         return nested_atoms([fact.p for fact in facts])
 
-    def definitions(self) -> list[Fact]:
-        return [
-            fact
-            for _, fact in self.relations.values()
-            if not any(atom in self.rules for atom in atoms(fact.p))
-        ]
+    def definitions(self, polynomials: list[Polynomial]) -> list[Fact]:
+        """The relations of the atoms that occur in these."""
+        found = [self.relations[x][1] for x in nested_atoms(polynomials) if x in self.relations]
+        return [fact for fact in found if not any(atom in self.rules for atom in atoms(fact.p))]
 
     def show(self, p: Polynomial, strict: bool = False, depth: int = 1) -> Fact | None:
         self.propagate()
@@ -275,7 +273,7 @@ class Context(Signs):
         """With p >= 0, p != 0 makes it strict and p <= 0 an equation."""
         for side in (1, -1) if fact.relation == "!=" else (1,):
             p = scaled(side, fact.p)
-            weak = fact if fact.relation == ">=" else self._plainly(p, False) or self._entry(p)
+            weak = fact if fact.relation == ">=" else self.show(p, depth=0) or self._entry(p)
             unequal = self.entries.get(key_of(p, "!="))
             if weak is not None and unequal is not None:
                 self.add(strengthened(weak, unequal[0]), kind)

@@ -76,6 +76,10 @@ Summand = tuple[Polynomial | Number, Sequence[Fact]]
 Change = tuple[Polynomial, Polynomial, Fact]
 
 
+def is_strict(summands: Sequence[Summand]) -> bool:
+    return any(all(fact.strict for fact in facts) for _, facts in summands)
+
+
 def supposed(p: Polynomial, relation: str) -> Fact:
     return Fact(p, relation, lambda fact: assume(fact.formula))
 

@@ -4,13 +4,23 @@ from typing import Any
 
 from flint import fmpq
 
-from ...kernel.polynomials import Monomial, Polynomial, content
+from ...kernel.polynomials import Monomial
 from ...kernel.sorts import INT
 from ...kernel.terms import Term
 from ..clock import tick
-from .algebra import arguments, atoms, call, constant, divide, is_integral, is_number, offset, scaled, single
+from .algebra import (
+    arguments,
+    atoms,
+    call,
+    divide,
+    is_integral,
+    is_number,
+    offset,
+    scaled,
+    single,
+)
 from .context import Context, Refuted, key_of, rounded, strength
-from .facts import Fact, derived, restated, total
+from .facts import Fact, restated, total
 from .powers import whole_power
 from .views import without_denominators
 

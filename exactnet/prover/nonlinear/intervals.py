@@ -10,8 +10,8 @@ from flint import fmpq
 from ...kernel.polynomials import Monomial, Polynomial
 from ...kernel.sorts import INT
 from ...kernel.terms import Term
-from .algebra import NOUGHT, offset, scaled, single
-from .facts import Fact, Summand, derived, squared
+from .algebra import NOUGHT, offset
+from .facts import Fact, Summand, derived, is_strict, squared
 
 MAX_BOUND_BITS = 200  # a longer derived bound is rounded outward
 
@@ -42,7 +42,7 @@ class Intervals:
 
     def state(self, monomial: Monomial, side: int, value: fmpq, because: list[Summand]) -> bool:
         """Note that side*monomial - value is this sum. Says whether that is news."""
-        strict = any(all(fact.strict for fact in facts) for _, facts in because)
+        strict = is_strict(because)
         p = offset({monomial: fmpq(side)}, -value)
         alone = len(because) == 1 and len(because[0][1]) == 1 and because[0][1][0]
         same = alone and alone.p == p and alone.relation != "=="
@@ -114,7 +114,7 @@ class Intervals:
                     value += abs(weight) * far.value
                     because.append((abs(weight), [far.fact]))
             else:
-                strict = any(all(fact.strict for fact in facts) for _, facts in because)
+                strict = is_strict(because)
                 p = offset({monomial: fmpq(side)}, -value)
                 edge = Edge(value, derived(p, ">" if strict else ">=", because))
                 if edge.beats(best):
@@ -167,7 +167,3 @@ class Intervals:
                         because += [(k / abs(c), facts) for k, facts in rest[1]]  # type: ignore[operator]
                         news |= self.state(monomial, side, rest[0] / abs(c), because)
         return news
-
-    def shifted_atom(self, atom: Term, side: int) -> Polynomial:
-        """The atom in terms of its distance from a bound, which reuses its name."""
-        return scaled(side, offset(single(atom), self.stated[(atom,), side].value))

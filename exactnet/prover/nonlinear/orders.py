@@ -10,17 +10,13 @@ from ...kernel.terms import Term
 from .algebra import (
     arguments,
     atoms,
-    call,
-    constant,
     is_integral,
     minus,
-    nested_atoms,
     offset,
     scaled,
     sides,
     single,
     times,
-    unknowns,
 )
 from .algebraic import compare_squares, root_of, rounding_bounds
 from .context import Context, Kind

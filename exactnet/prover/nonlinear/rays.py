@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from ..clock import remaining, tick
 from .algebra import NOUGHT, UNITY
@@ -12,7 +12,7 @@ from .algebra import NOUGHT, UNITY
 Vector = dict[int, fmpq]  # by row
 GAIN = -1  # the row that holds a column's gain
 LARGEST_EXACT = 260  # nonzeros; a larger program is first solved in floating point
-MAX_PIVOTS = 2_000
+MAX_PIVOTS = 80
 
 
 def find_ray(columns: Sequence[Vector], equalities: set[int]) -> dict[int, fmpq] | None:
@@ -21,12 +21,35 @@ def find_ray(columns: Sequence[Vector], equalities: set[int]) -> dict[int, fmpq]
     if not any(columns[j].get(GAIN, 0) > 0 for j in alive):
         return None
     if sum([len(columns[j]) for j in alive]) <= LARGEST_EXACT:
-        return _exact(columns, alive, equalities)
-    for support in _supports(columns, alive, equalities):
-        found = _exact(columns, support, equalities)
-        if found is not None:
-            return found
-    return None
+        return _exact(columns, alive, equalities, MAX_PIVOTS)
+    basis = _floating(columns, alive, equalities)
+    if basis is None:
+        return None
+    used, tight = basis
+    return _solved(columns, used, tight, equalities) or _exact(columns, used, equalities, len(used))
+
+
+def _solved(
+    columns: Sequence[Vector], used: list[int], tight: set[int], equalities: set[int]
+) -> Vector | None:
+    """The exact weights of the used columns that make the tight rows zero, if they are a ray."""
+    touched = {row: None for j in used for row in columns[j] if row in tight or row in equalities}
+    position = {row: i for i, row in enumerate({GAIN: None} | touched)}
+    matrix = fmpq_mat(len(position), len(used) + 1)
+    matrix[0, len(used)] = 1
+    for k, j in enumerate(used):
+        for row, c in columns[j].items():
+            if row in position:
+                matrix[position[row], k] = c
+    reduced, rank = matrix.rref()
+    if rank != len(used) or reduced[rank - 1, rank - 1] != 1:
+        return None
+    weights = {j: reduced[k, rank] for k, j in enumerate(used) if reduced[k, rank]}
+    sums: Vector = {}
+    for j, weight in weights.items():
+        add_multiple(sums, weight, columns[j])
+    valid = all(c < 0 or row == GAIN for row, c in sums.items())
+    return weights if valid and min(weights.values()) > 0 else None
 
 
 def _pruned(columns: Sequence[Vector], equalities: set[int]) -> list[int]:
@@ -42,7 +65,7 @@ def _pruned(columns: Sequence[Vector], equalities: set[int]) -> list[int]:
         alive = kept
 
 
-def _exact(columns: Sequence[Vector], chosen: list[int], equalities: set[int]) -> Vector | None:
+def _exact(columns: Sequence[Vector], chosen: list[int], equalities: set[int], pivots: int) -> Vector | None:
     """Maximize the gain with A*w <= b. It is unbounded just if there is a ray, whatever b > 0 is.
 
     An irregular b keeps the simplex method from stalling. Unknowns from len(columns) on are slack.
@@ -56,7 +79,7 @@ def _exact(columns: Sequence[Vector], chosen: list[int], equalities: set[int]) -
     limits += [entries for row, entries in by_row.items() if row in equalities]
     rows = {len(columns) + i: row for i, row in enumerate(limits) if min(row.values()) < 0}
     values = {basic: fmpq(1_000 + basic * 7_919 % 1_009) for basic in rows}
-    for _ in range(MAX_PIVOTS):
+    for _ in range(min(pivots + 10, MAX_PIVOTS)):
         tick()
         entering = max(gain, key=gain.__getitem__, default=None)
         if entering is None or gain[entering] <= 0:
@@ -106,11 +129,14 @@ def _solver() -> Any:
     for option, value in (("output_flag", False), ("threads", 1), ("presolve", "off")):
         solver.setOptionValue(option, value)  # type: ignore[call-overload]
     solver.setOptionValue("simplex_iteration_limit", 20_000)
+    solver.setOptionValue("primal_feasibility_tolerance", 1e-9)
     return solver
 
 
-def _supports(columns: Sequence[Vector], alive: list[int], equalities: set[int]) -> list[list[int]]:
-    """The columns that HiGHS uses, and then those of its whole basis."""
+def _floating(
+    columns: Sequence[Vector], alive: list[int], equalities: set[int]
+) -> tuple[list[int], set[int]] | None:
+    """The columns that HiGHS uses, and the rows that it holds at zero."""
     import highspy
     import numpy as np
 
@@ -134,12 +160,12 @@ def _supports(columns: Sequence[Vector], alive: list[int], equalities: set[int])
     solver = _solver()
     solver.setOptionValue("time_limit", solver.getRunTime() + min(max(remaining(), 0.001), 1e6))
     if solver.passModel(program) == highspy.HighsStatus.kError:
-        return []
+        return None
     solver.run()
     tick()
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-        return []
-    weights, statuses = solver.getSolution().col_value, solver.getBasis().col_status
+        return None
+    weights, statuses = solver.getSolution().col_value, solver.getBasis().row_status
     used = [j for j, weight in zip(alive, weights, strict=True) if weight > 0]
-    basic = [j for j, s in zip(alive, statuses, strict=True) if s == highspy.HighsBasisStatus.kBasic]
-    return [used, *([basic] if basic != used else []), *([alive] if len(values) < 2_500 else [])]
+    basic = highspy.HighsBasisStatus.kBasic
+    return used, {row for row, status in zip(rows, statuses, strict=True) if status != basic}

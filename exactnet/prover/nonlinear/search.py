@@ -18,6 +18,7 @@ from .integers import refute_over_integers
 from .orders import add_comparisons
 from .products import Reach, products
 from .relevance import relevant
+from .signs import Meter
 from .views import View, cleared_view, plain_view
 
 
@@ -48,7 +49,7 @@ def refute(facts: Sequence[Theorem], goals: Sequence[Theorem], effort: int) -> T
     context = Context(_examine, powers.rounding_of_whole_powers)
     try:
         context.extend(entries)
-        return Search(allowed).close(context, 0)
+        return Search(allowed, context.meter).close(context, 0)
     except Refuted as refuted:
         return refuted.theorem
     except (GiveUp, LimitError):
@@ -97,12 +98,12 @@ def deny(context: Context, facts: Iterable[Fact], depth: int) -> None:
 class Search:
     """Each method raises Refuted when it succeeds."""
 
-    def __init__(self, effort: Effort) -> None:
-        self.work, self.strength = effort.work, effort.strength
+    def __init__(self, effort: Effort, meter: Meter) -> None:
+        self.allowed, self.strength, self.meter = effort.work, effort.strength, meter
 
     def spend(self, work: int) -> None:
-        self.work -= work
-        if self.work < 0:
+        self.meter.work += work
+        if self.meter.work > self.allowed:
             raise GiveUp
 
     def close(self, context: Context, depth: int) -> Theorem | None:

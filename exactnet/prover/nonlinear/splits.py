@@ -14,7 +14,6 @@ from .algebra import (
     atoms,
     call,
     factorization,
-    is_integral,
     is_number,
     minus,
     offset,
@@ -25,7 +24,6 @@ from .algebra import (
 from .algebraic import branches
 from .context import Context, Kind
 from .facts import Fact, supposed
-from .rays import as_float
 from .univariate import dense, separators, simplest, sole_atom
 
 MAX_ENUMERATED = 12  # values of an integer that are tried one by one

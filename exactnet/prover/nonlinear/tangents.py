@@ -14,9 +14,7 @@ from .algebra import (
     atoms,
     call,
     constant,
-    is_number,
     minus,
-    offset,
     plus,
     power,
     scaled,
@@ -133,7 +131,7 @@ def series(context: Context, point: Point, order: int) -> Iterator[Fact]:
     for atom in written[:4] if any(x.op == "log" and x.free for x in live) else ():
         a = context.simple(arguments(atom)[0])
         value = near(value_at(a, point))
-        for b in [UNIT, *([constant(value)] if value and value != 1 and 1e-3 < value < 1e6 else [])]:
+        for b in [UNIT, *([constant(value)] if value and value != 1 and value.height_bits() < 20 else [])]:
             yield from _log_series(context, a, b, order)
     logs = [arguments(x)[0] for x in live if x.op == "log" and x.free]
     for a, b in permutations(logs, 2) if len(logs) == 2 else ():

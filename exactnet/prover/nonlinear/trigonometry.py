@@ -6,7 +6,18 @@ from flint import fmpq
 
 from ...kernel.polynomials import UNIT, Polynomial
 from ...kernel.terms import Term, node
-from .algebra import arguments, atoms, call, constant, minus, offset, plus, power, scaled, single, times
+from .algebra import (
+    arguments,
+    call,
+    constant,
+    minus,
+    offset,
+    plus,
+    power,
+    scaled,
+    single,
+    times,
+)
 from .context import Context
 from .exponentials import common_denominator
 from .facts import Fact, by_law, squared, total

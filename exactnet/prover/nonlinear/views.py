@@ -3,7 +3,16 @@
 from typing import NamedTuple
 
 from ...kernel.polynomials import Polynomial
-from .algebra import INTERPRETED, atoms, divide, is_number, power, scaled, single, times
+from .algebra import (
+    INTERPRETED,
+    atoms,
+    divide,
+    is_number,
+    power,
+    scaled,
+    single,
+    times,
+)
 from .context import Context, Kind, Refuted
 from .facts import Fact, cancelled, multiplied, restated, total
 
@@ -25,12 +34,15 @@ def plain_view(context: Context) -> View:
         goals = [fact for fact, kind in usable if kind is Kind.GIVEN and not is_bound(fact)][:4]
     usable.sort(key=lambda entry: entry[1].value)
     facts = [fact for fact, _ in usable if not is_bound(fact) and fact not in goals]
-    return View(goals, facts + context.definitions())
+    goals, facts = (
+        [without_denominators(context, fact, closed=True) for fact in some] for some in (goals, facts)
+    )
+    return View(goals, facts + context.definitions([fact.p for fact in goals + facts]))
 
 
 def cleared_view(context: Context, plain: View) -> View | None:
     """Without denominators, radicals of unknowns and positive factors; None if there are none."""
-    definitions = context.definitions()
+    definitions = context.definitions([fact.p for fact in plain.goals + plain.facts])
     radicals = [
         (names[0], fact)
         for fact in definitions
@@ -59,8 +71,8 @@ def cleared_view(context: Context, plain: View) -> View | None:
     return View(*[[fact for fact in some if not is_number(fact.p)] for some in (goals, facts)])
 
 
-def without_denominators(context: Context, fact: Fact, simplify: bool = True) -> Fact:
-    numerator, pulled, equations = context.together(fact.p)
+def without_denominators(context: Context, fact: Fact, simplify: bool = True, closed: bool = False) -> Fact:
+    numerator, pulled, equations = context.together(fact.p, closed)
     signs = [context.sign(single(atom), strict=True, depth=0) for atom in pulled]
     if not pulled or None in signs:
         return fact
