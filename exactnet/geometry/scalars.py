@@ -63,7 +63,7 @@ class Scalars:
         for wall in self._walls(claim):
             used = [i for i, a in enumerate(wall[:-1]) if a]
             if len(used) != 1:
-                slanted.append(wall)
+                slanted += [wall] * bool(used)
                 continue
             (lo, hi), end = box[used[0]], -wall[-1] / wall[used[0]]
             if wall[used[0]] > 0:
