@@ -47,12 +47,22 @@ class Undefined(OutsideDomain):
         return self.reason()
 
 
+Pulse = Callable[[], None]  # called now and then; it may raise to stop the evaluation
+
+
+def _no_pulse() -> None:
+    pass
+
+
 class Run:
     """One evaluation: the values of the variables, the calls made, and the work left."""
 
-    __slots__ = ("calls", "depth", "held", "limit", "values", "work")
+    __slots__ = ("calls", "depth", "held", "limit", "pulse", "values", "work")
 
-    def __init__(self, values: Mapping[Term, Value], work: int = MAX_WORK) -> None:
+    def __init__(
+        self, values: Mapping[Term, Value], work: int = MAX_WORK, pulse: Pulse = _no_pulse
+    ) -> None:
+        self.pulse = pulse
         self.values, self.work, self.limit = values, work, work
         self.calls: dict[tuple[Any, ...], tuple[Value, Frame]] = {}
         self.depth = self.held = 0
@@ -72,8 +82,9 @@ def evaluate(
     *,
     total: bool = False,
     work: int = MAX_WORK,
+    pulse: Pulse = _no_pulse,
 ) -> Value:
-    run = Run({var: accepted(value) for var, value in (values or {}).items()}, work)
+    run = Run({var: accepted(value) for var, value in (values or {}).items()}, work, pulse)
     return run.value(term, Mode.TOTAL if total else Mode.STRICT)
 
 
@@ -372,6 +383,7 @@ class Routine:
         key = (self, mode, *map(_key, args))
         if key in run.calls:
             return run.calls[key][0]
+        run.pulse()
         measure = self._measure((run, None, *args))
         frame = (run, measure if measure is None else integer(measure), *args)
         result = _deeper(self._body(mode), frame)

@@ -23,6 +23,7 @@ Code = Callable[[Frame], Value]
 Table = Callable[[Frame, int, int], Sequence[Value]]  # a function's values on lo..hi
 
 COPIES_PER_STEP, REPEATS_PER_STEP = 64, 2
+PULSE = 256  # members of a range between two looks at the caller's clock
 TRIED = 24  # instances of a quantifier over infinitely many values
 
 
@@ -57,7 +58,11 @@ def _table(compiler: Compiler, body: Term) -> Table:
 
     def each(frame: Frame, lo: int, hi: int) -> Sequence[Value]:
         frame[0].spend(hi - lo + 1)
-        return [code((*frame, k)) for k in range(lo, hi + 1)]
+        values = []
+        for start in range(lo, hi + 1, PULSE):
+            values += [code((*frame, k)) for k in range(start, min(start + PULSE, hi + 1))]
+            frame[0].pulse()
+        return values
 
     def same(frame: Frame, lo: int, hi: int) -> Sequence[Value]:
         frame[0].spend(1 + (hi - lo) // REPEATS_PER_STEP)

@@ -237,9 +237,10 @@ def integer(x: Number) -> int:
 
 def total(terms: Sequence[Number]) -> Number:
     formulas = [term for term in terms if type(term) is Real]
-    if not formulas:
-        return sum(terms)
-    return Real("add", *formulas) + sum([term for term in terms if type(term) is not Real])
+    rationals = [term for term in terms if type(term) is not Real] if formulas else terms
+    while len(rationals) > 16:  # in groups, so that few additions have large denominators
+        rationals = [sum(rationals[i : i + 8]) for i in range(0, len(rationals), 8)]
+    return Real("add", *formulas) + sum(rationals) if formulas else sum(rationals)
 
 
 def product(factors: Sequence[Number]) -> Number:

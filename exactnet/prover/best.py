@@ -24,7 +24,7 @@ from .backstop import hard_limit
 from .clock import OutOfTime, attempt, remaining
 from .counterexamples.domains import complexity, convergents, rational, tidy
 from .counterexamples.explorer import Explorer
-from .counterexamples.problem import Problem
+from .counterexamples.problem import Problem, rough_sign
 from .counterexamples.samples import Genes
 from .counterexamples.search import Search
 from .counterexamples.shrinking import Shrinker
@@ -41,7 +41,7 @@ SIMPLE = 100_000  # the complexity up to which a threshold is tried as the exact
 class BestConstant:
     """The claim is proved at `holds` and refuted at `fails`; either is None if it was not reached.
 
-    If `sharp`, the witness of `refutation` refutes it at every value beyond `holds`.
+    If `sharp`, it fails at the next integer, or one instance refutes every value beyond `holds`.
     """
 
     name: str
@@ -138,11 +138,15 @@ class Tuner:
         value, genes = found
         self.best = changed(self.best, least=self.side > 0)
         threshold, genes = self._push(value, genes)
-        failing = value if threshold is None else self._short_of(threshold)
-        self._refute(failing, genes)
-        if threshold is None:
+        failing = self._short_of(threshold)
+        simplest = self._shrunk(failing, genes)
+        self._refute(failing, simplest)
+        if abs(rational(threshold)) > FAR:
             return
-        for guess in self._exact_guesses(threshold):
+        other = self._threshold(failing, simplest)  # a simple instance is often the very worst
+        if other is not None and rough_sign(other - threshold) * self.side >= 0:
+            threshold, genes = other, simplest
+        for guess in self._exact_guesses(threshold, genes):
             if self._prove(guess, remaining() / 3):
                 self.best = changed(self.best, sharp=self._is_sharp(guess, genes))
                 return
@@ -218,33 +222,28 @@ class Tuner:
         at_0, at_1 = [evaluate(gap, {**values, self.var: x}) for x in (0, 1)]
         return tidy(reals.divide(at_0, at_0 - at_1))
 
-    def _push(self, value: Number, genes: Genes) -> tuple[Number | None, Genes]:
+    def _push(self, value: Number, genes: Genes) -> tuple[Number, Genes]:
         """Ask for counterexamples ever further past the last threshold, then ever less far."""
         threshold = self._threshold(value, genes)
         end, stride = remaining() * 0.6, fmpq(1, 8)
-        while threshold is not None and stride > fmpq(1, 10 ** (DIGITS + 3)) and remaining() > end:
+        while stride > fmpq(1, 10 ** (DIGITS + 3)) and remaining() > end:
             near = rational(threshold, 64)
             if abs(near) > FAR:
-                return None, genes
-            step = self.side * stride * (abs(near) or 1)
-            value = self.domain.clamped(near + step)
-            better = self._counterexample(value, genes, min(0.3, (remaining() - end) / 12))
-            if better is None or not self._fails(value, better):
+                break
+            value = self.domain.clamped(near + self.side * stride * (abs(near) or 1))
+            better = self._counterexample(value, genes, min(0.15, (remaining() - end) / 12))
+            further = None if better is None else self._threshold(value, better)
+            if better is None or further is None or not self._fails(value, better):
                 stride /= 32
             else:
-                threshold, genes, stride = self._threshold(value, better), better, stride * 2
-        return (None, genes) if threshold is None else self._simplest(threshold, genes)
+                threshold, genes, stride = further, better, stride * 2
+        return threshold, genes
 
-    def _simplest(self, threshold: Number, genes: Genes) -> tuple[Number, Genes]:
-        """A simple instance nearby is often the very worst one."""
-        value = self._short_of(threshold)
+    def _shrunk(self, value: Number, genes: Genes) -> Genes:
         shrinker = Shrinker(Problem(self.at(value)), genes)
         with attempt(remaining() / 10), hastily():
             shrinker.run()
-        other = self._threshold(value, shrinker.genes)
-        if other is None or (rational(other) - rational(threshold)) * self.side < 0:
-            return threshold, genes
-        return other, shrinker.genes
+        return shrinker.genes
 
     def _round(self, x: Number, digits: int, side: int) -> Number:
         """The first number of that many digits strictly beyond x."""
@@ -256,14 +255,16 @@ class Tuner:
     def _short_of(self, threshold: Number) -> Number:
         return self._round(threshold, DIGITS, -self.side)
 
-    def _exact_guesses(self, threshold: Number) -> list[Number]:
+    def _exact_guesses(self, threshold: Number, genes: Genes) -> list[Number]:
         """The threshold if it is simple, or a simple number that it seems to tend to."""
         if self.domain.integer or complexity(threshold) < SIMPLE:
             return [threshold]
         near = rational(threshold)
         tolerance = (abs(near) or 1) * fmpq(1, 10**DIGITS)
         simple = [x for x in islice(convergents(near), 30) if complexity(x) < SIMPLE // 100]
-        return [x for x in simple if 0 <= (x - near) * self.side < tolerance][:1]
+        limits = [x for x in simple if 0 <= (x - near) * self.side < tolerance]
+        is_plain = type(threshold) is reals.Real and sum(map(complexity, genes.values())) < 100
+        return limits[:1] or [threshold] * is_plain
 
     def _rounded(self, threshold: Number) -> Iterator[Number]:
         """Coarse first, so that there is an answer whenever the time ends."""
@@ -291,11 +292,11 @@ class Tuner:
 
     def _is_sharp(self, value: Number, genes: Genes) -> bool:
         """A linear gap that is 0 at the value, and wrong on one side, is wrong all along it."""
-        root = None if self.best.fails is None else self._linear_root(genes)
-        if root is None:
+        if self.best.fails is None:
             return False
+        if self.domain.integer:
+            return bool(abs(value - self.best.fails) == 1)
+        root = self._linear_root(genes)
         with suppress(Error):
-            if self.domain.integer:
-                return bool(abs(value - reals.exact(self.best.fails)) == 1)
-            return reals.compare(root, value) == 0
+            return root is not None and reals.compare(root, value) == 0
         return False

@@ -129,6 +129,8 @@ class Decision:
 
     def _negation(self) -> Verdict | None:
         """Refute by proof: that the claim fails somewhere, or everywhere and there is a place."""
+        if self.searches[0].holds_outright:
+            return None
         denied = replace(self.claim, conclusion=node("not", self.claim.conclusion))
         options = [Claim((), (), self.claim.negation)]
         if self.claim.variables and self.searches[0].has_instance():
@@ -140,9 +142,11 @@ class Decision:
 
     def _add_guided_search(self) -> None:
         """Closed forms let the search reach sizes that cannot be built."""
-        with attempt(self.seconds / 20), suppress(Error):
+        if not self.searches[0].met_limits:
+            return
+        with attempt(self.seconds / 10), suppress(Error):
             guide = simplified(self.claim, self.scope)
-            if guide.variables == self.claim.variables and self.searches[0].met_limits:
+            if guide.variables == self.claim.variables:
                 self.searches.append(Search(self.claim, self._instance_proof, guide))
 
     def _follows(self, claim: Claim, effort: int, seconds: float) -> bool:

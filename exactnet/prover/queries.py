@@ -17,7 +17,7 @@ from ..kernel.terms import FALSE, TRUE, Term, node
 from ..language import Claim, Expression, Scope, parse_term, show, show_given, standard
 from ..language.symbolic import as_text, to_sympy
 from .backstop import hard_limit
-from .clock import OutOfTime
+from .clock import OutOfTime, tick
 from .closed_forms import closed_form
 from .decide import decide
 from .verdict import Verdict
@@ -27,7 +27,7 @@ QUICK_WORK = 200_000
 
 
 def query(expression: Any, given: Any = "", timeout: float = 10, scope: Scope | None = None) -> Any:
-    """A sympy expression; a tuple for a vector or an architecture. Raises Error if none is found."""
+    """A sympy expression, or a tuple for a vector or an architecture. Error if none is found."""
     value, verdict = answer(expression, given, timeout, scope)
     if verdict.status == "unknown":
         raise Error(f"no value was established within {timeout} s\n{verdict}")
@@ -80,14 +80,14 @@ def _candidate(asked: Expression, scope: Scope) -> tuple[Term, bool]:
     if term.free:
         return closed_form(term, asked.hypotheses, scope), False
     try:
-        return _written(evaluate(term, work=QUICK_WORK), term), True
+        return _written(evaluate(term, work=QUICK_WORK, pulse=tick), term), True
     except Undecided:
         return closed_form(term, asked.hypotheses, scope), False
     except LimitError:
         with suppress(LimitError):
             form = closed_form(term, asked.hypotheses, scope)
-            return _written(evaluate(form, work=QUICK_WORK), term), False
-    return _written(evaluate(term), term), True
+            return _written(evaluate(form, work=QUICK_WORK, pulse=tick), term), False
+    return _written(evaluate(term, pulse=tick), term), True
 
 
 def _written(value: Value, term: Term) -> Term:

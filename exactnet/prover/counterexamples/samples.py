@@ -15,6 +15,7 @@ from ...kernel.errors import LimitError
 from ...kernel.normal import normal
 from ...kernel.sorts import BOOL, INT, LAYER, NET, REAL, VEC, Arrow, Sort, Structure
 from ...kernel.terms import ONE, ZERO, Term, bind, node, variable
+from ..clock import tick
 from .domains import INTEGERS, REALS, Domain
 
 MAX_GENES = 3_000
@@ -61,7 +62,7 @@ class Sample(dict[Term, Value]):
         self.read: Genes = {}
         self.members: dict[Key, Value] = {}  # of families, where they were read
         self.formulas: dict[Key, Term] = {}  # of functions on the reals
-        self.run = Run(self, space.work)
+        self.run = Run(self, space.work, tick)
 
     def __missing__(self, var: Term) -> Value:
         definition = self.space.solved.get(var)

@@ -125,6 +125,8 @@ class Search:
         if self.prover is None or self._doubts > DOUBTS:
             self.exhausted = self._doubts > 4 * DOUBTS
             return None
+        if self.guide is not None:
+            witness.foresee(self.guide)
         proved = self.prover(witness.denial())
         if proved is None:
             return None

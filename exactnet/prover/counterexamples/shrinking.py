@@ -7,7 +7,7 @@ from random import Random
 from flint import fmpq
 
 from ...evaluation.reals import Number, Real
-from .domains import complexity, convergents, tidy
+from .domains import complexity, convergents, rational, tidy
 from .problem import Problem
 from .samples import Genes, Key, kind
 from .solving import repaired
@@ -30,6 +30,7 @@ class Shrinker:
     def run(self) -> None:
         for _ in range(12):
             before = self.genes
+            self._round_together()
             for group in self._groups():
                 self._simplify(group)
             for key in list(self.genes):
@@ -55,6 +56,14 @@ class Shrinker:
             return False
         self.genes = point.genes
         return True
+
+    def _round_together(self) -> None:
+        """In a narrow valley no number can be rounded alone."""
+        fractions = {key: rational(x) for key, x in self.genes.items() if type(x) is not int}
+        for unit in (1, 2, 3, 4, 6, 10, 100, 1000) if len(fractions) > 1 else ():
+            rounded = {k: (x * unit + fmpq(1, 2)).floor() for k, x in fractions.items()}
+            if self._attempt({key: tidy(fmpq(n, unit)) for key, n in rounded.items()}):
+                return
 
     def _lower_together(self, keys: tuple[Key, ...]) -> None:
         for lower in (lambda x: x // 2, lambda x: x - 1):

@@ -18,12 +18,17 @@ from ...kernel.errors import Error, LimitError
 from ...kernel.sorts import INT, REAL, Arrow, Sort, Structure
 from ...kernel.terms import Term, make, node, replace
 from ...language import Claim, parse_term, show
+from ..clock import tick
 from ..verdict import written
-from .problem import Problem
+from .problem import Problem, opened
 from .samples import Genes, Key, Sample
 
 CHECK_WORK = 2_000_000
 SHOWN_WEIGHTS, SHOWN_DIGITS = 3_000, 60
+
+
+def _value(term: Term, values: dict[Term, Value]) -> Value:
+    return evaluate(term, values, work=CHECK_WORK, pulse=tick)
 
 
 class Witness:
@@ -31,21 +36,32 @@ class Witness:
 
     def __init__(self, problem: Problem, genes: Genes) -> None:
         self.claim = problem.claim
+        self.foreseen: dict[Term, Number] = {}
         self.sample = Sample(problem.space._replace(work=CHECK_WORK), genes)
         self.values = {var: self.sample[var] for var in self.claim.variables}
 
     def meets_hypotheses(self) -> bool:
-        return all(evaluate(given, self.values, work=CHECK_WORK) for given in self.claim.hypotheses)
+        return all(_value(given, self.values) for given in self.claim.hypotheses)
 
     def refutes(self) -> bool:
         """Raises an Error if evaluation cannot tell."""
         claimed = self.claim.conclusion
-        return self.meets_hypotheses() and not evaluate(claimed, self.values, work=CHECK_WORK)
+        return self.meets_hypotheses() and not _value(claimed, self.values)
+
+    def foresee(self, guide: Claim) -> None:
+        """Take the sides' values from closed forms. `denial` then has the kernel prove them."""
+        raw, closed = self.claim.conclusion, opened(guide).conclusion
+        if raw.op == closed.op and list(_comparisons(raw)) == [raw]:
+            for side, form in zip(raw.args, closed.args, strict=True):
+                with suppress(Error):
+                    if type(value := _value(form, self.values)) in reals.RATIONALS:
+                        self.foreseen[side] = value
 
     def denial(self) -> Claim:
         """That the claim fails here, as a claim without variables, for the kernel to check."""
         terms = {var: self._term(var) for var in self.claim.variables}
-        failure = make("and", [*self.claim.hypotheses, node("not", self.claim.conclusion)])
+        sides = [node("eq", side, reals.as_term(x)) for side, x in self.foreseen.items()]
+        failure = make("and", [*self.claim.hypotheses, node("not", self.claim.conclusion), *sides])
         return Claim((), (), replace(failure, terms))
 
     def _term(self, var: Term) -> Term:
@@ -63,7 +79,8 @@ class Witness:
         values, sides = self.values, {}
         failed = self.claim.conclusion
         with suppress(Error):
-            failed, values = culprit(failed, values) if failing else (failed, values)
+            if failing and not self.foreseen:
+                failed, values = culprit(failed, values)
         for comparison in _comparisons(failed):
             with suppress(Error):
                 sides.update(self._sides(comparison, values))
@@ -73,7 +90,10 @@ class Witness:
         return named, tuple([(term, text) for term, text in sides.items() if term != text])
 
     def _sides(self, comparison: Term, values: dict[Term, Value]) -> dict[str, str]:
-        found = {side: evaluate(side, values, work=CHECK_WORK) for side in comparison.args}
+        found = {
+            side: self.foreseen[side] if side in self.foreseen else _value(side, values)
+            for side in comparison.args
+        }
         if comparison.args[0].sort in (INT, REAL):
             digits = _separating_digits(*[found[side] for side in comparison.args])
             return {show(side): number_text(x, digits) for side, x in found.items()}
