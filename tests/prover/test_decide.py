@@ -78,7 +78,10 @@ def test_the_timeout_holds_in_code_that_ignores_the_clock(monkeypatch):
 
 
 def test_a_users_axiom_is_flagged():
-    source = "define big(x in Real) = exp(exp(x))\naxiom wish given x in Real show big(x) >= x^3 + 2\n  automatic on big(x)"
+    source = """
+define big(x in Real) = exp(exp(x))
+axiom wish given x in Real show big(x) >= x^3 + 2 automatic on big(x)
+"""
     verdict = prove("big(y) > y^3 + 1", scope=read_source(source).scope)
     assert verdict.to_json()["assumed"] == [{"name": "wish", "kind": "user"}]
     assert "a user's axiom: wish" in str(verdict)

@@ -34,9 +34,10 @@ class Explorer:
             yield self._draws(self._wide(octaves), 20)
             yield self.descent(self._start(True), relative=turn % 2 == 0)
             for start in (self._start(True), self._start(False)):
-                for keys in self._directions(start)[:12]:
-                    yield self._along(start, keys, 2**16 if turn % 4 == 0 else 64)
-            yield self._draws(self._small(1 + turn % 5), 30)
+                yield self._draws(self._small(1 + turn % 5), 30)
+                for keys in self._directions(start)[: 12 if len(start.genes) < 16 else 6]:
+                    is_part = len(keys[0]) > 1  # large parts make slow candidates
+                    yield self._along(start, keys, 24 if is_part else 64 if turn % 4 else 2**16)
             yield self._solving(self._wide(4))
             if turn % 3 == 0:
                 yield self._growth(self._start(True) if turn else self._at({}))
@@ -95,9 +96,11 @@ class Explorer:
             groups.setdefault(kind(key), []).append(key)
         singles = [[key] for key in point.genes]
         self.random.shuffle(singles)
+        singles.sort(key=lambda keys: len(keys[0]) > 1)
         together = [group for group in groups.values() if len(group) > 1]
         whole = [key for key in point.genes if key[-1] not in ("depth", "dim", "form")]
-        return together + singles + [whole] * (len(whole) > 1)
+        self.random.shuffle(together)
+        return together[:3] + singles + together[3:] + [whole] * (len(whole) > 1)
 
     def _moved(self, start: Point, keys: list[Key], values: Iterable[Number]) -> Iterator[Point]:
         """Stops after a run of values at which the claim is too large to evaluate."""
@@ -116,7 +119,7 @@ class Explorer:
             line = Line(self.problem, start.genes, keys[0], start.miss)
             with suppress(Error):
                 yield from self._moved(start, keys, list(line.landmarks()))
-                if line.signs == {0} or self.random.random() < 0.2:
+                if len(keys[0]) == 1 and (line.signs == {0} or self.random.random() < 0.2):
                     yield from self._moved(start, keys, self.problem.irrationals)
                 if line.signs == {0}:
                     for near in line.crossing(rational(start.genes[keys[0]]), 160):

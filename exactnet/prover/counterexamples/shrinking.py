@@ -38,13 +38,17 @@ class Shrinker:
             if self.genes == before:
                 for pair in islice(combinations(list(self.genes), 2), 30):
                     self._lower_together(pair)
+                for key in [key for key in self.genes if len(key) == 1][:6]:
+                    self._start_again(key)
             if self.genes == before:
                 return
 
     def _groups(self) -> Iterator[list[Key]]:
-        groups: dict[Key, list[Key]] = {}
-        for key in self.genes:
+        """The numbers of one kind, and those of one value."""
+        groups: dict[object, list[Key]] = {}
+        for key, x in self.genes.items():
             groups.setdefault(kind(key), []).append(key)
+            groups.setdefault(x, []).append(key)
         return (group for group in groups.values() if len(group) > 1)
 
     def _attempt(self, changes: Genes) -> bool:
@@ -56,6 +60,21 @@ class Shrinker:
             return False
         self.genes = point.genes
         return True
+
+    def _start_again(self, key: Key) -> None:
+        """Give one number its simplest value, and look for others that go with it."""
+        domain = self.problem.space.domain
+        if key not in self.genes or complexity(self.genes[key]) < 20 or len(self.genes) == 1:
+            return
+        for value in domain(key).simple[:2]:
+            genes = {**self.genes, key: value}
+            solved = repaired(self.problem, genes, self.random, [key], further=True)
+            if solved.miss is None and self._attempt(solved.genes):
+                return
+            for _ in range(15):
+                other = self.random.choice([other for other in genes if other != key])
+                if self._attempt({key: value, other: domain(other).wide(self.random, 8)}):
+                    return
 
     def _round_together(self) -> None:
         """In a narrow valley no number can be rounded alone."""
