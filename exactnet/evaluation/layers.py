@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from math import gcd, lcm
+from functools import lru_cache
+from itertools import groupby, product
+from math import gcd, lcm, prod
+from operator import attrgetter, is_
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -13,10 +16,14 @@ from ..kernel.errors import Error, LimitError
 
 MAX_WEIGHTS = 10_000_000
 EAGER_PARAMS = 400  # up to this size, computing a layer costs less than putting it off
+EAGER_ROWS = 8  # likewise for a block diagonal layer
+EXPANDED_TERMS = 1000  # a product with more is kept in factors
+RUN_STEPS = 32  # of fusing two of those block by block
 
 Entry = Any  # an int, an fmpq, a Fraction or a sympy expression
 Row = Mapping[int, Entry]
 _CONTENT = ("weights", "biases", "denominator", "rational")
+_fields = attrgetter("cols", *_CONTENT)
 
 
 class Layer:
@@ -109,19 +116,12 @@ class Layer:
         return self.rows + sum(map(len, self.weights))
 
     def nonzeros(self) -> int:
-        entries = list(self.numerators())
-        for entry in () if self.rational else entries:
-            if entry.is_zero is None:
-                raise Error(f"cannot decide whether the weight {entry} is zero")
-        return len(entries) if self.rational else sum(not entry.is_zero for entry in entries)
+        """Of a rational layer. Formulas need the interpreter, which certifies signs."""
+        return sum(1 for _ in self.numerators())
 
     def max_weight(self) -> Entry:
-        sizes = [0, *map(abs, self.numerators())]
-        if self.rational:
-            return self.value(max(sizes))
-        from sympy import Max
-
-        return self.value(Max(*sizes))
+        """Of a rational layer, likewise."""
+        return fmpq(max(map(abs, self.numerators()), default=0), self.denominator)
 
     def apply(self, x: Sequence[Entry]) -> list[Entry]:
         """The image of rationals or sympy expressions; under a rational layer, also of balls."""
@@ -146,9 +146,7 @@ class Layer:
 
     def __eq__(self, other: object) -> bool:
         """Whether the entries are written alike. For rational layers that is equality."""
-        return isinstance(other, Layer) and all(
-            getattr(self, name) == getattr(other, name) for name in Layer.__slots__
-        )
+        return isinstance(other, Layer) and _fields(self) == _fields(other)
 
     def __hash__(self) -> int:
         return hash((self.cols, self.biases, self.denominator))
@@ -189,6 +187,20 @@ class Deferred(Layer):
         return Layer, (self.cols, self.weights, self.biases, self.denominator)
 
 
+class Blocks(Deferred):
+    """A block diagonal layer, as runs of equal blocks: (block, copies)."""
+
+    __slots__ = ("runs",)
+
+    def __init__(self, runs: Sequence[tuple[Layer, int]]) -> None:
+        blocks, counts = zip(*runs, strict=True)
+        self.rows = self.cols = 0
+        for block, count in runs:
+            self.rows += block.rows * count
+            self.cols += block.cols * count
+        self.runs, self.recipe = runs, (lambda *built: _block_diagonal(built, counts), blocks)
+
+
 def defer(rows: int, cols: int, build: Callable[..., Layer], *operands: Layer) -> Layer:
     """`build(*operands)`, which has these sizes: now if that is cheap, else when it is read."""
     if rows * cols <= EAGER_PARAMS and all(type(operand) is Layer for operand in operands):
@@ -200,6 +212,51 @@ def fuse(outer: Layer, inner: Layer) -> Layer:
     """The affine map `outer` after `inner`."""
     if outer.cols != inner.rows:
         raise Error(f"cannot fuse a layer with {outer.cols} columns and one with {inner.rows} rows")
+    if type(outer) is type(inner) is Blocks and (runs := _fused_runs(outer, inner)):
+        return Blocks(runs)
+    return defer(outer.rows, inner.cols, _fuse, outer, inner)
+
+
+def _fused_runs(outer: Blocks, inner: Blocks) -> list[tuple[Layer, int]] | None:
+    """Fuse block by block, once for each run. None if that would take many steps."""
+    left, right = list(outer.runs[::-1]), list(inner.runs[::-1])
+
+    def take(stack: list[tuple[Layer, int]], copies: int = 1) -> Layer:
+        block, count = stack.pop()
+        stack += [(block, count - copies)] * (count > copies)
+        return block
+
+    runs: list[tuple[Layer, int]] = []
+    above: list[Layer] = []
+    below: list[Layer] = []
+    unmatched = 0  # the columns of `above`, less the rows of `below`
+    for _ in range(RUN_STEPS):
+        if not above and left[-1][0].cols == right[-1][0].rows:
+            copies = min(left[-1][1], right[-1][1])
+            runs.append((_fused_group([take(left, copies)], [take(right, copies)]), copies))
+        elif unmatched <= 0:
+            above.append(take(left))
+            unmatched += above[-1].cols
+        else:
+            below.append(take(right))
+            unmatched -= below[-1].rows
+        if above and not unmatched:
+            runs.append((_fused_group(above, below), 1))
+            above, below = [], []
+        if not left and not right:
+            return runs
+    return None
+
+
+def _fused_group(above: Sequence[Layer], below: Sequence[Layer]) -> Layer:
+    """Recursive constructions fuse the same few small blocks at every level."""
+    small = all(type(a) is Layer and a.rows <= EAGER_ROWS for a in (*above, *below))
+    return (_fuse_blocks if small else _fuse_blocks.__wrapped__)(tuple(above), tuple(below))
+
+
+@lru_cache(maxsize=64)
+def _fuse_blocks(above: tuple[Layer, ...], below: tuple[Layer, ...]) -> Layer:
+    outer, inner = block_diagonal(above), block_diagonal(below)
     return defer(outer.rows, inner.cols, _fuse, outer, inner)
 
 
@@ -209,14 +266,14 @@ def _fuse(outer: Layer, inner: Layer) -> Layer:
         outer, inner = outer.symbolic(), inner.symbolic()
     weights, size = [], 0
     for row in outer.weights:
-        product: dict[int, Entry] = {}
+        combined: dict[int, Entry] = {}
         for k, factor in row.items():
             for j, w in inner.weights[k].items():
-                product[j] = product.get(j, 0) + factor * w
-        if 0 in product.values():
-            product = {j: w for j, w in product.items() if w != 0}
-        weights.append(product)
-        check_size(size := size + len(product))
+                combined[j] = combined.get(j, 0) + factor * w
+        if 0 in combined.values():
+            combined = {j: w for j, w in combined.items() if w != 0}
+        weights.append(combined)
+        check_size(size := size + len(combined))
     biases = outer.totals(inner.biases, inner.denominator)
     if rational:
         return Layer(inner.cols, weights, biases, outer.denominator * inner.denominator)
@@ -226,30 +283,53 @@ def _fuse(outer: Layer, inner: Layer) -> Layer:
 def block_diagonal(layers: Iterable[Layer]) -> Layer:
     """The layers side by side, each on inputs of its own."""
     blocks = list(layers)
-    rows, cols = sum([block.rows for block in blocks]), sum([block.cols for block in blocks])
-    return defer(rows, cols, _block_diagonal, *blocks)
+    runs: list[tuple[Layer, int]] = []
+    alike = all(map(is_, blocks, blocks[1:]))  # quicker to see than to group
+    for copies in [blocks] if alike else [list(group) for _, group in groupby(blocks, id)]:
+        block = copies[0]
+        if type(block) is Blocks and len(copies) == 1 and len(block.runs) <= RUN_STEPS:
+            runs += block.runs
+        else:
+            runs.append((block, len(copies)))
+    if len(runs) == 1 and runs[0][1] == 1:
+        return runs[0][0]
+    whole = Blocks(runs)
+    if whole.rows > EAGER_ROWS or any(type(block) is not Layer for block, _ in runs):
+        return whole
+    return _block_diagonal(*zip(*runs, strict=True))
 
 
-def _block_diagonal(*blocks: Layer) -> Layer:
-    if len(blocks) == 1:
-        return blocks[0]
-    if sum([block.rows * (block.cols + 1) for block in blocks]) > MAX_WEIGHTS:
-        stored = 0
-        for block in blocks:
-            check_size(stored := stored + block.size)
+def _block_diagonal(blocks: Sequence[Layer], counts: Sequence[int]) -> Layer:
+    stored = 0
+    for block, count in zip(blocks, counts, strict=True):
+        check_size(stored := stored + block.size * count)
     if not all(block.rational for block in blocks):
-        blocks = tuple([block.symbolic() for block in blocks])
+        blocks = [block.symbolic() for block in blocks]
     denominator = lcm(*{block.denominator for block in blocks})
     weights: list[Row] = []
     biases: list[Entry] = []
     cols = 0
-    for block in blocks:
+    for block, count in zip(blocks, counts, strict=True):
         factor = denominator // block.denominator
-        for row in block.weights:
-            weights.append({j + cols: w * factor for j, w in row.items()})
-        biases += block.biases if factor == 1 else [bias * factor for bias in block.biases]
-        cols += block.cols
+        start, cols = cols, cols + block.cols * count
+        if count == 1:
+            weights += [{j + start: w * factor for j, w in row.items()} for row in block.weights]
+        else:
+            weights += _copies(block, factor, range(start, cols, block.cols))
+        biases += [bias * factor for bias in block.biases] * count
     return Layer(cols, weights, biases, denominator)
+
+
+def _copies(block: Layer, factor: int, shifts: range) -> Sequence[Row]:
+    """Filled an entry at a time, across all copies: that loop is the tightest."""
+    rows: list[dict[int, Entry]] = [{} for _ in range(block.rows * len(shifts))]
+    for i, row in enumerate(block.weights):
+        copies = rows[i :: block.rows]
+        for j, w in row.items():
+            columns, scaled = range(shifts.start + j, shifts.stop, shifts.step), w * factor
+            for copy, column in zip(copies, columns, strict=True):
+                copy[column] = scaled
+    return rows
 
 
 def tiled_identity(d: int, down: int, across: int) -> Layer:
@@ -273,14 +353,27 @@ def is_sympy(value: object) -> bool:
 
 
 def tidy(entry: Entry) -> Entry:
-    """An int or fmpq where the entry is plainly rational, else an expanded sympy expression."""
+    """An int or fmpq where the entry is plainly rational, else a sum of products in sympy."""
     if isinstance(entry, int | fmpq):
         return entry
     if isinstance(entry, Fraction | fmpz):
         return fmpq(entry.numerator, entry.denominator)
-    if not entry.is_Atom:
-        entry = entry.expand(power_exp=False, power_base=False, log=False, multinomial=False)
+    entry = _multiplied_out(entry)
     return fmpq(entry.p, entry.q) if entry.is_Rational else entry
+
+
+def _multiplied_out(entry: Entry) -> Entry:
+    """Unlike sympy's `expand`, this leaves powers and the arguments of functions as they are."""
+    if not entry.is_Add and not entry.is_Mul:
+        return entry
+    from sympy import Add, Mul
+
+    parts = [_multiplied_out(part) for part in entry.args]
+    if entry.is_Mul and any(part.is_Add for part in parts):
+        sums = [Add.make_args(part) for part in parts]
+        if prod(map(len, sums)) <= EXPANDED_TERMS:
+            return Add(*[Mul(*factors) for factors in product(*sums)])
+    return entry if all(map(is_, parts, entry.args)) else entry.func(*parts)
 
 
 def as_sympy(entry: Entry) -> Entry:

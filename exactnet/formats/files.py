@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..files import read_bytes, read_text, write_atomically
-from ..kernel.errors import Error, LimitError
+from ..kernel.errors import Error
 from ..networks import Network
 from ..networks.conversions import FLOAT_FORMATS, rounded
+from ..networks.values import located
 from . import network_json, nnet
 
 
@@ -75,4 +76,4 @@ def _naming(path: str | PathLike[str]) -> Iterator[None]:
     try:
         yield
     except Error as error:
-        raise (LimitError if isinstance(error, LimitError) else Error)(f"{path}: {error}") from None
+        raise located(error, path) from None

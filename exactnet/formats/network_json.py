@@ -9,7 +9,7 @@ from ..evaluation.layers import Entry, Layer, as_sympy, check_size, is_sympy
 from ..kernel.errors import Error, LimitError
 from ..networks import Network, activation, generalized_relu
 from ..networks.formulas import write_formula
-from ..networks.values import exact, listed
+from ..networks.values import exact, listed, located
 
 FORMAT, VERSION = "exactnet-network", 1
 
@@ -78,7 +78,7 @@ def read(text: str) -> Network:
         try:
             layers.append(reader.layer(item, widths[k], widths[k - 1]))
         except Error as error:
-            raise type(error)(f"layer {k}: {error}") from None
+            raise located(error, f"layer {k}") from None
     named = document["activation"]
     if isinstance(named, list) and len(named) == 2:
         return Network(layers, generalized_relu(*[reader.number(s, "activation") for s in named]))

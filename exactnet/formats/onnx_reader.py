@@ -14,7 +14,7 @@ from ..evaluation.layers import Layer, check_size, fuse, tiled_identity
 from ..kernel.errors import Error
 from ..networks import RELU, Activation, Network, activation, generalized_relu
 from ..networks.conversions import under_relu
-from ..networks.values import exact, exact_vector
+from ..networks.values import exact, exact_vector, located
 
 Array = NDArray[Any]
 
@@ -60,10 +60,10 @@ def read(data: bytes, folder: str) -> Network:
             onnx.checker.check_node(node, context)
             chain.follow(node)
         except (Error, *MALFORMED) as error:
-            kind_of_error = type(error) if isinstance(error, Error) else Error
             name = repr(node.name) if node.name else position
             operator = repr(f"{node.domain}.{node.op_type}".lstrip("."))[1:-1]
-            raise kind_of_error(f"node {name} ({operator}): {_first_line(error)}") from None
+            cause = error if isinstance(error, Error) else Error(_first_line(error))
+            raise located(cause, f"node {name} ({operator})") from None
     if graph.output[0].name != chain.name:
         raise Error(f"the output {graph.output[0].name!r} is not the chain's end, {chain.name!r}")
     return chain.network()

@@ -11,7 +11,7 @@ from flint import arb, fmpq
 
 from ..evaluation.layers import Entry, as_sympy, is_sympy, tidy
 from ..kernel.errors import Error
-from .formulas import enclose, read_formula, sign, write_formula
+from .formulas import enclose, read_formula, sign, substituted, write_formula
 from .values import exact, exact_vector
 
 
@@ -31,7 +31,9 @@ class Activation:
     def exact(self, value: Entry) -> Entry:
         """The exact value. Where a sign cannot be decided, it holds an explicit Max and Min."""
         if self.slopes is None:
-            result = self.formula.xreplace({symbol(): as_sympy(value)})
+            result = substituted(self.formula, symbol(), value)
+            if self.name in SMOOTH:  # defined everywhere
+                return tidy(result)
             return exact(result, f"the activation {self.name} at {value}")
         r, s = self.slopes
         if not any(map(is_sympy, (r, s, value))):

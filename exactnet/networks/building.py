@@ -9,12 +9,13 @@ from os import PathLike
 from typing import Any
 
 from ..evaluation import reals
+from ..evaluation.interpreter import evaluate
 from ..evaluation.layers import as_sympy, is_sympy
 from ..evaluation.values import Vec, as_entry
 from ..kernel.errors import Error
 from ..kernel.sorts import INT, NET, REAL, VEC, Arrow, Sort
 from ..kernel.terms import Term, apply, make, subterms, transform, variable
-from ..language import Scope, builtin, parse_term, prelude, read_file, standard
+from ..language import Scope, builtin, from_sympy, parse_term, prelude, read_file, standard
 from . import activations
 from .activations import RELU, Activation
 from .network import Network
@@ -109,12 +110,12 @@ def _argument(value: Any, sort: Sort, place: str) -> Any:
 def _function(value: Any, place: str) -> Any:
     if callable(value) and not is_sympy(value):
         return lambda x: reals.exact(exact(value(public(as_entry(x))), f"{place}({x})"))
-    formula = as_sympy(exact(value, place))
-    if len(formula.free_symbols) > 1:
-        raise Error(f"{place}: expected a formula in one variable, found {formula}")
-    return _function(
-        lambda x: formula.xreplace(dict.fromkeys(formula.free_symbols, as_sympy(x))), place
-    )
+    read = parse_term(value, sort=REAL, name=place) if isinstance(value, str) else None
+    term = (read or from_sympy(as_sympy(exact(value, place)))).term
+    if len(term.free) > 1:
+        raise Error(f"{place}: expected a formula in one variable, found {value}")
+    variables = [variable(*var) for var in term.free]
+    return lambda x: evaluate(term, dict.fromkeys(variables, x))
 
 
 def _networks(values: Mapping[Term, Any]) -> Iterator[Any]:

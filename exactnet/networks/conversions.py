@@ -27,7 +27,7 @@ def nearest_float(value: Entry, dtype: str) -> fmpq:
         if not ball.is_finite() or ball.abs_upper() > 2 ** (top + 1):
             raise Error(f"the weight {value} does not fit {dtype}")
         digits, exponent = ball.mid().man_exp()
-        value = fmpq(digits) * fmpq(2) ** max(exponent, -20 * top)
+        value = fmpq(digits) * fmpq(2) ** max(int(exponent), -20 * top)
     size = abs(value)
     exponent = size.p.bit_length() - size.q.bit_length()
     exponent -= size < fmpq(2) ** exponent

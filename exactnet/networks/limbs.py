@@ -82,7 +82,7 @@ def _multiply(factor: NDArray[np.float64], x: Limbs, bits: int) -> Limbs:
 
 
 def _join(limbs: Limbs, bits: int) -> NDArray[np.object_]:
-    integers = limbs[-1].astype(object)
+    integers: NDArray[np.object_] = limbs[-1].astype(object)
     for limb in limbs[-2::-1]:
         integers = (integers << bits) + limb.astype(object)
     return integers

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
+from numbers import Integral
 from typing import Any
 
 from flint import arb
 
-from ..evaluation.layers import Entry, Layer, as_sympy, check_size, is_sympy
+from ..evaluation.interpreter import call
+from ..evaluation.layers import Entry, Layer, check_size
+from ..evaluation.values import Net, as_entry
 from ..kernel.errors import Error
 from . import activations, realization
 from .values import exact_matrix, exact_vector, is_collection, listed, public
@@ -71,9 +74,9 @@ class Network:
         return len(self.outline)
 
     def width(self, k: int) -> int:
-        if not isinstance(k, int) or not 0 <= k <= self.depth:
+        if not isinstance(k, Integral) or not 0 <= k <= self.depth:
             raise Error(f"width: k is {k!r}, but must be an integer from 0 to {self.depth}")
-        return self._width(k)
+        return self._width(int(k))
 
     def _width(self, k: int) -> int:
         return self.architecture[k]
@@ -100,16 +103,11 @@ class Network:
 
     @property
     def nonzeros(self) -> int:
-        return sum(layer.nonzeros() for layer in self.affine_maps)
+        return int(call("nonzeros", Net(self.affine_maps)))
 
     @property
     def max_weight(self) -> Any:
-        sizes = [layer.max_weight() for layer in self.affine_maps]
-        if not any(map(is_sympy, sizes)):
-            return public(max(sizes))
-        from sympy import Max
-
-        return public(Max(*map(as_sympy, sizes)))
+        return public(as_entry(call("max_weight", Net(self.affine_maps))))
 
     @property
     def rational(self) -> bool:

@@ -12,10 +12,11 @@ from flint import arb, ctx
 from ..evaluation.layers import Entry, Layer, is_sympy
 from ..kernel.errors import Error, LimitError
 from .activations import Activation
-from .formulas import enclose
+from .formulas import enclose, recognized
 from .values import public
 
 MAX_BITS = 1_000_000
+MAX_FORMULA_SIZE = 200_000
 MAX_LOST_BITS = 100_000  # to cancellation, beyond the precision asked for
 BATCH_WORK = 50_000  # multiplications from which numpy pays
 
@@ -60,9 +61,23 @@ def _integral(layers: Sequence[Layer], gains: Sequence[int], point: Sequence[int
 
 
 def _symbolic(layers: Sequence[Layer], activation: Activation, x: Sequence[Entry]) -> list[Entry]:
+    sizes: dict[Entry, int] = {}
+
+    def size(formula: Entry) -> int:
+        if formula not in sizes:
+            sizes[formula] = 1 + sum(map(size, getattr(formula, "args", ())))
+        return sizes[formula]
+
     for layer in layers[:-1]:
-        x = [activation.exact(value) for value in layer.apply(x)]
-    return layers[-1].apply(x)
+        x = layer.apply(x)
+        if sum(map(size, x)) > MAX_FORMULA_SIZE:
+            raise LimitError(
+                f"a hidden layer's exact values have more than {MAX_FORMULA_SIZE:,} parts; "
+                "`enclose` gives the outputs to any precision"
+            )
+        x = [activation.exact(value) for value in x]
+    y = layers[-1].apply(x)
+    return y if activation.slopes is None else [recognized(value) for value in y]
 
 
 def enclosures(

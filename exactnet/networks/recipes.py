@@ -32,16 +32,21 @@ class Recipe:
     values: Mapping[Term, Any]
 
     def network(self, activation: Activation) -> Network:
+        """Even a short try checks the operands against the definition's `requires`."""
+        values = self.values.values()
+        hopeless = any(type(value) is int and value > QUICK_WORK for value in values)
+        items = sum(len(value) for value in values if isinstance(value, tuple))
+        work = (1000 if hopeless else QUICK_WORK) + 50 * items
         try:
-            return Network(self.layers(QUICK_WORK), activation)
+            return Network(self.layers(work, quick=True), activation)
         except LimitError:
             return Unbuilt(self, activation)
 
-    def layers(self, work: int) -> tuple[Layer, ...]:
+    def layers(self, work: int = MAX_WORK, quick: bool = False) -> tuple[Layer, ...]:
         def operand(value: Any) -> Any:
             if type(value) is tuple:
                 return tuple(map(operand, value))
-            if isinstance(value, Unbuilt) and work == QUICK_WORK:
+            if isinstance(value, Unbuilt) and quick:
                 return _Sizes(value)
             return Net(value.outline) if isinstance(value, Network) else value
 
@@ -84,16 +89,14 @@ class Unbuilt(Network):
 
     @cached_property
     def outline(self) -> tuple[Layer, ...]:
-        return self.recipe.layers(MAX_WORK)
+        return self.recipe.layers()
 
     def _measure(self, name: str, *args: int) -> int:
         """The closed form's value, or failing that what the listed layers give."""
         key = (name, *args)
         if key not in self._measures and "outline" not in vars(self):
-            from ..prover.closed_forms import closed_form
-
-            formula = closed_form(apply(builtin(name), self.recipe.sketch, *map(number, args)))
-            self._measures[key] = int(formula.value) if formula.op == "num" else None
+            term = apply(builtin(name), self.recipe.sketch, *map(number, args))
+            self._measures[key] = _proved_value(term)
         if (known := self._measures.get(key)) is not None:
             return known
         measure = getattr(Network(self.outline), name)
@@ -126,6 +129,15 @@ class Unbuilt(Network):
 
     def with_activation(self, activation: Any) -> Network:
         return Unbuilt(self.recipe, activations.activation(activation))
+
+
+def _proved_value(term: Term) -> int | None:
+    from ..prover.closed_forms import closed_form
+    from ..prover.search import follows
+
+    value = closed_form(term)
+    proved = value.op == "num" and follows((), node("eq", term, value)) is not None
+    return int(value.value) if proved else None
 
 
 def _sketch(value: Any) -> Term | None:

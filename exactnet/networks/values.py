@@ -25,9 +25,13 @@ def exact(value: Any, place: str = "") -> Entry:
     try:
         return _exact(value)
     except Error as error:
-        if not place:
-            raise
-        raise type(error)(f"{place}: {error}") from None
+        raise located(error, place) from None
+
+
+def located(error: Exception, place: object) -> Error:
+    """The error again, with its place in front."""
+    kind = LimitError if isinstance(error, LimitError) else Error
+    return kind(f"{place}: {error}" if place else str(error))
 
 
 def _exact(value: Any) -> Entry:

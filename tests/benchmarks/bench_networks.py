@@ -16,7 +16,7 @@ from sympy.polys.matrices import DomainMatrix
 import exactnet as en
 
 
-def timed(job, runs=3):
+def timed(job, runs=5):
     times = []
     for _ in range(runs):
         start = time.process_time()
@@ -56,7 +56,7 @@ def evaluation(widths, count):
 
 
 def sympy_max_net(d):
-    """The same recursion on sympy's sparse matrices. Every bias is 0, so they are left out."""
+    """The same recursion on sympy's sparse matrices."""
 
     def diagonal(blocks):
         rows, top, left = {}, 0, 0
@@ -71,17 +71,19 @@ def sympy_max_net(d):
 
     pair = [sparse([[1, -1], [0, 1], [0, -1]]), sparse([[1, 1, -1]])]
     identity = [sparse([[1], [-1]]), sparse([[1, -1]])]
-    layers = pair
+    layers = [(matrix, DomainMatrix.zeros((matrix.shape[0], 1), QQ)) for matrix in pair]
     for n in range(3, d + 1):
         first, second = (diagonal([pair[k]] + [identity[k]] * (n - 2)) for k in (0, 1))
-        layers = [first, layers[0] * second, *layers[1:]]
+        biases = [DomainMatrix.zeros((matrix.shape[0], 1), QQ) for matrix in (first, second)]
+        (matrix, bias), *rest = layers
+        layers = [(first, biases[0]), (matrix * second, matrix * biases[1] + bias), *rest]
     return layers
 
 
 def building(d):
     ours, layers = timed(lambda: en.max_net(d).affine_maps)
     theirs, expected = timed(lambda: sympy_max_net(d))
-    assert [dict(enumerate(a.weights)) for a in layers] == [dict(m.rep) for m in expected]
+    assert [dict(enumerate(a.weights)) for a in layers] == [dict(m.rep) for m, _ in expected]
     return ours, theirs
 
 

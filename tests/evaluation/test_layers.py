@@ -86,3 +86,12 @@ def test_sizes_are_free_and_weights_are_limited():
         huge.nonzeros()
     with pytest.raises(Error, match="1000000000 columns"):
         fuse(huge, huge)
+
+
+@given(st.data(), st.lists(st.tuples(sizes, st.integers(1, 9)), min_size=1, max_size=3))
+def test_fusing_runs_of_blocks(data, runs):
+    others = data.draw(st.sampled_from([runs, runs[::-1], [(1, sum(n * k for n, k in runs))]]))
+    outer = block_diagonal(a for n, k in runs for a in [data.draw(some_layers(cols=n))] * k)
+    inner = block_diagonal(a for n, k in others for a in [data.draw(some_layers(rows=n))] * k)
+    plain = [Layer(a.cols, a.weights, a.biases, a.denominator) for a in (outer, inner)]
+    assert fuse(outer, inner) == fuse(*plain)

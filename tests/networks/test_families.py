@@ -70,6 +70,7 @@ def test_the_interpolant_of_a_lipschitz_function():
 def test_the_exponential_network(eps):
     f = en.exponential_net(eps)
     assert f.params == 3 * int(1 / eps) + 1
+    assert f(9) == f(f"-log({eps})") == (eps,)
     assert max(abs(float(f.enclose(x)[0]) - exp(-x)) for x in grid(0, 8, 40)) <= eps
 
 

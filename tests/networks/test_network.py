@@ -143,3 +143,15 @@ def test_what_an_activation_cannot_do_is_an_error():
         Network([ONE, ONE], "log(x)")([-1])
     with pytest.raises(Error, match="cannot be enclosed"):
         Network([ONE, ONE], "1/x").enclose([0])
+
+
+def test_comparisons_are_never_left_to_floating_point():
+    assert Network([ONE, ONE], "floor(x)")(["exp(1e-400) - 1e-300"]) == (0,)
+    assert Network([([["log(6) - log(2) - log(3)", 1]], [0])]).nonzeros == 1
+    assert Network([([["exp(-1e-400)", 1]], [0])]).max_weight == 1
+
+
+def test_an_activation_with_cases():
+    elu = Network([ONE, ONE], "if x > 0 then x else exp(x) - 1")
+    assert elu.evaluate([2, -1]) == [(2,), (sympy.exp(-1) - 1,)]
+    assert float(elu.enclose([-1])[0]) == pytest.approx(np.expm1(-1))

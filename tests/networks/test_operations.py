@@ -145,3 +145,8 @@ def test_every_built_in_network_has_a_function():
     definitions = [entry for entry in prelude().entries() if entry.kind == "define"]
     names = {entry.name for entry in definitions if entry.value.term.value.result == NET}
     assert names - set(en.__all__) == {"compose_all", "layers", "max_pair", "relu_identity"}
+
+
+def test_the_identity_for_unknown_slopes():
+    r, s = sympy.symbols("r s", positive=True)
+    assert en.generalized_identity(r, s).evaluate([-2, 3]) == [(-2,), (3,)]
