@@ -112,7 +112,7 @@ _TOTAL_FUNCTIONS: dict[str, Callable[..., Value]] = {
     "whole": reals.floor,
 }
 _RELATIONS = {name: getattr(operator, name) for name in ("le", "lt", "ge", "gt", "eq", "ne")}
-_CONSTANTS = {"true": True, "false": False, "pi": reals.PI}
+_CONSTANTS: dict[str, Value] = {"true": True, "false": False, "pi": reals.PI}
 
 
 class Compiler:

@@ -210,7 +210,7 @@ def _examples(sort: Sort) -> Sequence[Value]:
     if sort == INT:
         return sorted(range(-TRIED, TRIED + 1), key=abs)
     if sort == REAL:
-        sizes = [1, 2, fmpq(1, 2), 3, fmpq(3, 2), fmpq(1, 3), 10, fmpq(1, 10), 1000, fmpq(1, 1000)]
+        sizes = [fmpq(1), *[fmpq(n) ** k for n in (2, 3, 10, 1000) for k in (1, -1)]]
         return [0, *[side * size for size in sizes for side in (1, -1)]]
     if sort == VEC:
         return [Vec(x) for n in range(4) for x in product((0, 1, -1), repeat=n)]

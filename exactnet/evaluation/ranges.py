@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..kernel.arithmetic import comparison
 from ..kernel.normal import conjuncts, normal
 from ..kernel.polynomials import Polynomial, combination, spell
-from ..kernel.sorts import INT
+from ..kernel.sorts import INT, Sort
 from ..kernel.terms import BINDERS, Term, lift, make, node
 
 INDEX = make("bound", (), (0, INT))
@@ -53,7 +53,8 @@ def degree(term: Term) -> int | None:
 
 def limits(quantified: Term) -> Limits:
     """Read the guards, eliminating the variables of the like quantifiers directly inside."""
-    variables, body = [], quantified
+    variables: list[Sort] = []
+    body = quantified
     while body.op == quantified.op and (not variables or body.op != "choose"):
         variables.append(body.value[1])
         body = body.args[0]

@@ -363,7 +363,7 @@ def erf(x: Number) -> Number:
 
 def factorial(n: Number) -> Number:
     if type(n) is not Real and n * size(n) <= (MAX_BITS // 100 if _hasty.get() else MAX_BITS):
-        return int(fmpz.fac_ui(integer(n)))
+        return int(fmpz.fac_ui(integer(n)))  # type: ignore[arg-type]
     return Real("factorial", _moderate(n))
 
 

@@ -5,16 +5,23 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import isfinite
+from traceback import walk_stack
+from types import FrameType
 
 from ..kernel.errors import Error
 from .clock import OutOfTime, time_limit
 
-GRACE_SECONDS = 0.25
+GRACE_SECONDS, RETRY_SECONDS = 0.25, 0.01
 LONGEST_SECONDS = 1e8  # the most that every system's timer takes
 
 
-def _ring(*_: object) -> None:
-    raise OutOfTime
+def _ring(_: int, frame: FrameType | None) -> None:
+    """Wait where an exception would be lost, or leave an import or a clean-up half done."""
+    modules = [caller.f_globals.get("__name__") for caller, _ in walk_stack(frame)]
+    if modules[0] in ("weakref", "contextlib", __name__) or "importlib._bootstrap" in modules:
+        signal.setitimer(signal.ITIMER_REAL, RETRY_SECONDS, GRACE_SECONDS)
+    else:
+        raise OutOfTime
 
 
 @contextmanager

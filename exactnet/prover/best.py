@@ -249,8 +249,8 @@ class Tuner:
         """The first number of that many digits strictly beyond x."""
         x = fmpq(rational(x))
         unit = fmpq(10) ** (len(str(abs(x.p))) - len(str(x.q)) + 1 - digits)
-        unit = max(unit, 1) if self.domain.integer else unit
-        return tidy(side * ((side * x / unit).floor() + 1) * fmpq(unit))
+        unit = fmpq(1) if self.domain.integer and unit < 1 else unit
+        return tidy(side * ((side * x / unit).floor() + 1) * unit)
 
     def _short_of(self, threshold: Number) -> Number:
         return self._round(threshold, DIGITS, -self.side)

@@ -44,7 +44,7 @@ def convergents(x: Number) -> Iterator[Number]:
     rest = fmpq(rational(x))
     (p, q), (old_p, old_q) = (1, 0), (0, 1)
     while True:
-        whole = rest.floor()
+        whole = int(rest.floor())
         if q:
             yield tidy(fmpq((whole + 1) // 2 * p + old_p, (whole + 1) // 2 * q + old_q))
         (p, q), (old_p, old_q) = (whole * p + old_p, whole * q + old_q), (p, q)
@@ -93,7 +93,9 @@ class Domain:
 
     @cached_property
     def simple(self) -> list[Number]:
-        steps = [0, 1, 2, 3, 4, 5, 6] if self.integer else [0, 1, 2, *_FRACTIONS, 3, 4, 10]
+        steps: list[Number] = (
+            [0, 1, 2, 3, 4, 5, 6] if self.integer else [0, 1, 2, *_FRACTIONS, 3, 4, 10]
+        )
         start = reals.floor(self.anchor)
         values = [self.anchor, *[start + side * step for step in steps for side in (1, -1)]]
         values += [end for end in (self.lo, self.hi) if end is not None]

@@ -85,9 +85,11 @@ class Shrinker:
                 return
 
     def _lower_together(self, keys: tuple[Key, ...]) -> None:
-        for lower in (lambda x: x // 2, lambda x: x - 1):
+        for halve in (True, False):
             while all(type(self.genes.get(key)) is int and self.genes[key] > 0 for key in keys):
-                if not self._attempt({key: lower(self.genes[key]) for key in keys}):
+                if not self._attempt(
+                    {k: self.genes[k] // 2 if halve else self.genes[k] - 1 for k in keys}
+                ):
                     break
 
     def _simplify(self, keys: list[Key]) -> None:

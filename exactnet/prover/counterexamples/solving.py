@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import pairwise
 from random import Random
+from typing import Any
 
 from flint import fmpq, fmpq_poly
 
@@ -134,7 +135,8 @@ def _roots(p: fmpq_poly) -> Iterator[Number]:
         elif not any(c[1:]) and c[0] < 0:
             yield reals.power(-c[0], fmpq(1, len(c)))
         else:
-            for root, _ in factor.complex_roots():
+            isolated: list[Any] = factor.complex_roots()
+            for root, _ in isolated:
                 if root.imag.is_zero():
                     mantissa, exponent = root.real.mid().man_exp()
                     yield mantissa * fmpq(2) ** int(exponent)
