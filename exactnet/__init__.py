@@ -16,7 +16,7 @@ _NAMES = {
     "formats": ("load", "save"),
     "geometry": (
         *("pieces", "regions", "bounds", "lipschitz", "sup_error", "equivalent"),
-        *("plot", "plot_architecture"),
+        *("restrict", "plot", "plot_architecture", "Cell", "Extremum", "Pieces"),
     ),
     "approximation": ("Approximation", "approximate"),
     "approximation.smooth": ("ridge_decomposition", "ridge_power"),
@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from .checker.running import check as check
     from .formats import load as load
     from .formats import save as save
+    from .geometry import Cell as Cell
+    from .geometry import Extremum as Extremum
+    from .geometry import Pieces as Pieces
     from .geometry import bounds as bounds
     from .geometry import equivalent as equivalent
     from .geometry import lipschitz as lipschitz
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
     from .geometry import plot as plot
     from .geometry import plot_architecture as plot_architecture
     from .geometry import regions as regions
+    from .geometry import restrict as restrict
     from .geometry import sup_error as sup_error
     from .networks import *  # noqa: F403
     from .prover.best import best_constant as best_constant

@@ -14,7 +14,7 @@ from ..prover.counterexamples.search import Search, refute
 from ..prover.lemmas import asserted, record_of, scope_of, search
 from ..prover.search import Stuck, check_definition, establish, follows
 from ..prover.verdict import Verdict, assignment
-from .geometric import decide_by_geometry
+from .geometric import decide_by_geometry, may_be_geometric
 from .results import Finding
 
 FIRST_TRY = 8.0  # seconds for a proof, before a counterexample is looked for
@@ -53,7 +53,9 @@ def _definition(task: Task) -> Finding:
     except (Stuck, OutOfTime) as failure:
         finding = _stopped(failure, task.entry.place, task.timeout)
         finding.status = "error" if isinstance(failure, Stuck) else "unknown"
-        finding.notes.append("a body must be defined under `requires`, and a recursion must descend")
+        finding.notes.append(
+            "a body must be defined under `requires`, and a recursion must descend"
+        )
         return finding
     return Finding("defined")
 
@@ -71,24 +73,31 @@ def _theorem(task: Task) -> Finding:
 def _proof(fact: Fact, timeout: float) -> Finding:
     """A false statement or step is reported without waiting for the whole time limit."""
     outcome = "refuted" if fact.kind == "refute" else "proved"
-    for seconds in sorted({min(FIRST_TRY, timeout), timeout}):
+    first = min(timeout, COUNTEREXAMPLE if _is_for_geometry(fact) else FIRST_TRY)
+    for seconds in sorted({first, timeout}):
         try:
             with hard_limit(seconds):
                 return Finding(outcome, record=search(fact))
         except (Stuck, OutOfTime) as failure:
-            other = None if fact.kind == "refute" else _without_kernel(fact, seconds)
+            is_new = seconds == first and fact.kind != "refute"
+            other = _without_kernel(fact, timeout) if is_new else None
             finding = other or _stopped(failure, fact.place, seconds)
             if other or isinstance(failure, Stuck) or "witness" in (finding.step or ()):
                 break
     return finding
 
 
+def _is_for_geometry(fact: Fact) -> bool:
+    """Never for the library: `prove` asks the kernel alone for the theorems that it uses."""
+    in_library = fact.place.file.startswith(str(LIBRARY))
+    return not fact.steps and not in_library and may_be_geometric(fact.claim)
+
+
 def _without_kernel(fact: Fact, seconds: float) -> Finding | None:
     verdict = None
-    # The library must be provable by `prove`, which asks the kernel alone for what it uses.
-    if not fact.steps and not fact.place.file.startswith(str(LIBRARY)):
+    if _is_for_geometry(fact):
         with attempt(seconds):
-            verdict = decide_by_geometry(fact.claim, scope_of(fact))
+            verdict = decide_by_geometry(fact.claim)
     if verdict is not None and verdict.status == "proved":
         return Finding("proved", geometric=True)
     if verdict is None or verdict.status != "refuted":
@@ -102,7 +111,7 @@ def _refutation(fact: Fact, timeout: float) -> Finding:
         verdict = refute(fact.claim, seconds)
         if verdict is None:
             with attempt(seconds):
-                verdict = decide_by_geometry(fact.claim, scope)
+                verdict = decide_by_geometry(fact.claim)
         if verdict is not None and verdict.status == "refuted":
             return _refuted(verdict)
         for claim, outcome in ((fact.claim, "proved"), (asserted(fact), "refuted")):

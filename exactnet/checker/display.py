@@ -78,6 +78,6 @@ def summary(run: Run) -> str:
     order = ("proved", "refuted", "defined", "assumed", "drafted, not proved", "FAILED")
     names = {"refuted": "refuted as expected", "assumed": "assumed without proof"}
     parts = [f"{counts[key]} {names.get(key, key)}" for key in order if counts[key]]
-    cached = f"; {run.cached} proofs from the cache" if run.cached else ""
+    cached = f"; {run.cached} from the cache" if run.cached else ""
     times = f"{run.seconds:.2f} s, of which the kernel's replay {run.replay_seconds:.2f} s"
     return f"{', '.join(parts)} ({times}{cached})"

@@ -6,7 +6,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from ..kernel.errors import Error
-from ..language import Claim, Scope, as_text, parse_claim, parse_term, read_file, show, standard
+from ..language import Claim, Scope, as_text, parse_claim, read_file, show, standard
 from ..language.scope import VALUE
 from ..prover.backstop import hard_limit
 from ..prover.clock import OutOfTime, attempt
@@ -66,7 +66,7 @@ def settle(claim: Claim, timeout: float, scope: Scope) -> Verdict:
     if verdict.status != "unknown":
         return verdict
     with attempt(timeout - (monotonic() - start)):
-        found = decide_by_geometry(claim, scope)
+        found = decide_by_geometry(claim)
         if found is not None and found.status != "unknown":
             return found
     left = timeout - (monotonic() - start)
@@ -82,7 +82,7 @@ def geometric_answer(text: str, given: str, timeout: float, scope: Scope) -> Ans
 
     try:
         with hard_limit(timeout):
-            found = geometric_query(text, lambda part: parse_term(part, given, scope).term)
+            found = geometric_query(text, given, scope)
     except OutOfTime:
         note = f"no answer in {timeout:g} s"
         return Answer(f"unknown: {note}", {"status": "unknown", "notes": [note]})

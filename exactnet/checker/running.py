@@ -96,9 +96,7 @@ class _Checker:
         return 0.5 if not is_bundled(entry) else 0.05 if entry.value.source else 0
 
     def work(self, entry: Entry) -> Finding:
-        return perform(
-            Task(entry, entry.scope, self.options.timeout, self.instance_seconds(entry))
-        )
+        return perform(Task(entry, entry.scope, self.options.timeout, self.instance_seconds(entry)))
 
     def begin(self, entry: Entry) -> None:
         """Settle what needs no search, and queue the rest."""

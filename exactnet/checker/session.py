@@ -68,7 +68,7 @@ class Session:
         if expression.term.sort != BOOL:
             answer = value_of(text, self.given, self.timeout, self.scope)
             if answer.data["status"] == "proved":
-                self._record("show", answer.data["claim"], answer.data["given"])
+                self._record("show", f"({text}) == {answer.data['value']}", self.given)
             return answer
         verdict = settle(Claim(*expression), self.timeout, self.scope)
         if verdict.status != "unknown":

@@ -1,6 +1,8 @@
 """The `exactnet` command. Each subcommand is a module here, imported only when it runs."""
 
 import argparse
+import atexit
+import gc
 import json
 import os
 import sys
@@ -33,6 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     sys.set_int_max_str_digits(0)  # exact values are printed in full; the language limits sizes
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
+    gc.set_threshold(200_000)  # a collected term forgets its normal form
+    atexit.register(gc.freeze)  # nothing is gained by collecting on the way out
     failed = True
     try:
         report, failed = _run(words), False
