@@ -37,6 +37,7 @@ from .facts import (
     contradiction,
     derived,
     equation,
+    is_strict,
     multiples,
     nonzero,
     restated,
@@ -98,11 +99,22 @@ class Context(Signs):
 
     def show(self, p: Polynomial, strict: bool = False, depth: int = 1) -> Fact | None:
         self.propagate()
-        found = super().show(p, strict, depth)
+        found = (len(p) > 1 and self._recalled(p, strict)) or super().show(p, strict, depth)
         if found is None and not is_number(p) and is_closed(p):
             found = positive_constant(p)
             return found and (found if strict else weakened(found))
         return found
+
+    def _recalled(self, p: Polynomial, strict: bool) -> Fact | None:
+        """From a fact that differs from p by a constant."""
+        fact, _ = self.entries.get(key_of(p, ">="), (None, None))
+        if fact is None:
+            return None
+        monomial = next(m for m in p if m)
+        scale = p[monomial] / fact.p[monomial]
+        slack = p.get((), NOUGHT) - scale * fact.p.get((), NOUGHT)
+        enough = slack > 0 or (slack == 0 and (fact.strict or not strict))
+        return derived(p, ">" if strict else ">=", [(scale, [fact])]) if enough else None
 
     def holds(self, p: Polynomial, strict: bool = False, depth: int = 1) -> Fact | None:
         """`show`, for a polynomial that may not be simplified."""
@@ -240,11 +252,22 @@ class Context(Signs):
             self.facts = [other for other in self.facts if other is not old]
         if fact.relation == "==" and self._eliminate(fact, kind):
             return
+        if kind is Kind.LEMMA and self._is_idle(fact):
+            self.entries.pop(key, None)
+            return
         self.entries[key] = fact, kind
         if fact.relation != "!=":
             self._note(fact)
-        if kind is not Kind.LEMMA and fact.relation in ("!=", ">="):
+        if kind is not Kind.LEMMA and fact.relation == ">=":
             self._sharpen(fact, kind)
+
+    def _is_idle(self, lemma: Fact) -> bool:
+        """Whether the bounds on the atoms say as much."""
+        if sum(map(len, lemma.p)) == 1 or lemma.relation == "==":
+            return False
+        found = self.lower(lemma.p)
+        plain = found is not None and found[0] >= 0
+        return plain and bool(found and (found[0] or not lemma.strict or is_strict(found[1])))
 
     def _note(self, fact: Fact) -> None:
         monomials = [monomial for monomial in fact.p if monomial]
@@ -270,21 +293,10 @@ class Context(Signs):
             self.add(equation(low.fact, high.fact), Kind.GIVEN)
 
     def _sharpen(self, fact: Fact, kind: Kind) -> None:
-        """With p >= 0, p != 0 makes it strict and p <= 0 an equation."""
-        for side in (1, -1) if fact.relation == "!=" else (1,):
-            p = scaled(side, fact.p)
-            weak = fact if fact.relation == ">=" else self.show(p, depth=0) or self._entry(p)
-            unequal = self.entries.get(key_of(p, "!="))
-            if weak is not None and unequal is not None:
-                self.add(strengthened(weak, unequal[0]), kind)
-        if fact.relation == ">=" and (opposite := self._entry(scaled(-1, fact.p))) is not None:
+        """With p >= 0, p <= 0 makes an equation."""
+        opposite = self._recalled(scaled(-1, fact.p), False)
+        if opposite is not None:
             self.add(equation(fact, opposite), kind)
-
-    def _entry(self, p: Polynomial) -> Fact | None:
-        """The fact `p >= 0`, if it was added just so."""
-        fact, _ = self.entries.get(key_of(p, ">="), (None, None))
-        same = fact and not fact.strict and key_of(fact.p, "==") == key_of(p, "==")
-        return Fact(p, ">=", lambda _: fact.theorem) if fact and same else None
 
     def _eliminate(self, fact: Fact, kind: Kind) -> bool:
         """Solve an equation for an atom, unless that forgets that the atom is an integer."""
@@ -316,13 +328,31 @@ class Context(Signs):
                 if not any([self.narrow(fact, improve=turn < 2) for fact in self.facts]):
                     break
 
-    def check_bounds(self) -> None:
-        """Notice the bounds that propagation has made to cross or to meet."""
+    def tidy(self) -> None:
+        """Notice bounds that cross or meet, and disequalities whose side is known."""
         for monomial, side in list(self.stated):
             if side == 1 and not any(atom in self.rules for atom in monomial):
                 self._compare_bounds(monomial)
+        for key, (fact, kind) in list(self.entries.items()):
+            if fact.relation == "!=" and (found := self.sign(fact.p, depth=0)):
+                del self.entries[key]
+                self.add(strengthened(found[1], fact), kind)
+        self.settle()
+
+    def keep(self, is_wanted: Callable[[Fact, Kind], bool]) -> None:
+        self.entries = {key: entry for key, entry in self.entries.items() if is_wanted(*entry)}
+        kept = {fact for fact, _ in self.entries.values()}
+        self.facts = [fact for fact in self.facts if fact in kept]
+
+    def forget_parts(self) -> None:
+        """Drop the lemmas on atoms that came up only while others were being split."""
+        live = set(self.live_atoms())
+        dead = {x for x in self._seen if x.free and x.op in _SPLITTING and x not in live}
+        self.keep(lambda fact, _: dead.isdisjoint(atoms(fact.p)))
+        self._seen = {x: None for x in self._seen if x not in dead or x in self.rules}
 
 
+_SPLITTING = ("inv", "sqrt", "exp", "log")
 _PIECEWISE = ("floor", "ceil", "max", "min", "abs")
 
 

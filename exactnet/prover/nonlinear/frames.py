@@ -5,14 +5,16 @@ with a field of bits for each exponent: multiplying is adding.
 """
 
 from collections.abc import Sequence
+from enum import Enum
 from typing import NamedTuple
 
 from flint import fmpq
 
-from ...kernel.polynomials import Polynomial
+from ...kernel.polynomials import Polynomial, degree
 from ...kernel.rules import Theorem
 from ...kernel.sorts import INT
-from .algebra import NOUGHT, UNITY, atoms, constant, offset, plus, scaled, single, substitute, times
+from ...kernel.terms import Term
+from .algebra import NOUGHT, UNITY, atoms, constant, minus, plus, scaled, single, substitute, times
 from .facts import Fact, Summand, contradiction, derived, squared
 from .intervals import Intervals
 from .rays import GAIN, Vector, add_multiple, find_ray
@@ -54,10 +56,23 @@ def product_of(one: Column, other: Column) -> Column:
     return Column(multiply(one.vector, other.vector), one.facts + other.facts)
 
 
-class Frame:
-    """If `shifted`, atoms are measured from their bounds, and otherwise from zero."""
+class Origin(Enum):
+    """What atoms are measured from."""
 
-    def __init__(self, bounds: Intervals, facts: Sequence[Fact], shifted: bool) -> None:
+    ZERO = 0
+    BOUND = 1
+    RELATIVE = 2  # also from each other: with a >= b, a - b is a coordinate
+
+
+def _solved(p: Polynomial, atom: Term) -> Polynomial:
+    """The atom, in terms of p under the atom's own name."""
+    rest = {m: c for m, c in p.items() if m != (atom,)}
+    return scaled(1 / p[atom,], minus(single(atom), rest))
+
+
+class Frame:
+    def __init__(self, bounds: Intervals, facts: Sequence[Fact], origin_kind: Origin) -> None:
+        shifted = origin_kind is not Origin.ZERO
         self.atoms = atoms(*[fact.p for fact in facts])
         self.units = [1 << WIDTH * i for i in range(len(self.atoms))]
         self._unit = dict(zip(self.atoms, self.units, strict=True))
@@ -75,6 +90,8 @@ class Frame:
                 origin = derived(scaled(side, single(atom)), relation, [(1, [edges[side].fact])])
             self.origins.append(origin)
             self.limits += [edge.fact for edge in edges.values()]
+        self._changes = [(x, _solved(o.p, x)) for x, o in zip(self.atoms, self.origins, strict=True) if o and o.p != single(x)]
+        self.is_relative = origin_kind is Origin.RELATIVE and self._relate(facts)
         pairs = list(zip(self.units, self.origins, strict=True))
         self._odd_free = sum(unit for unit, origin in pairs if origin is None)
         self._lax = sum(FIELD * unit for unit, origin in pairs if not (origin and origin.strict))
@@ -91,13 +108,31 @@ class Frame:
     def pack(self, exponents: Sequence[int]) -> int:
         return sum([k * unit for k, unit in zip(exponents, self.units, strict=True)])
 
-    def column(self, fact: Fact) -> Column:
-        p = fact.p
-        present = set(atoms(p))
-        for atom, origin in zip(self.atoms, self.origins, strict=True):
-            if origin is not None and atom in present and origin.p != single(atom):
-                value = scaled(origin.p[atom,], offset(single(atom), -origin.p.get((), NOUGHT)))
+    def _relate(self, facts: Sequence[Fact]) -> bool:
+        """Make a fact a coordinate if it replaces a free one, or one whose sign it implies."""
+        count = len(self._changes)
+        pending = [fact for fact in facts if fact.relation != "==" and len(fact.p) <= 5]
+        for fact in sorted(pending, key=lambda fact: degree(fact.p)) * 2:
+            if fact in self.origins:
+                continue
+            p = self._changed(fact.p)
+            origin = dict(zip(self.atoms, self.origins, strict=True))
+            alone = [m[0] for m in p if len(m) == 1 and sum(m[0] in n for n in p) == 1]
+            rising = [m for m, c in p.items() if c > 0 or not all(map(origin.get, m))]
+            options = [x for x in alone if origin[x] is None or (rising == [(x,)] and len(p) > 1)]
+            if options and len(p) <= 8 and degree(p) <= 2:
+                self._changes.append((options[0], _solved(p, options[0])))
+                self.origins[self.atoms.index(options[0])] = fact
+        return len(self._changes) > count
+
+    def _changed(self, p: Polynomial) -> Polynomial:
+        for atom, value in self._changes:
+            if any(atom in monomial for monomial in p):
                 p = substitute(p, atom, value)
+        return p
+
+    def column(self, fact: Fact) -> Column:
+        p = self._changed(fact.p)
         return Column({sum([self._unit[x] for x in m]): c for m, c in p.items()}, (fact,))
 
     def polynomial(self, vector: Vector) -> Polynomial:
@@ -141,6 +176,8 @@ class Frame:
             else:
                 square = [] if column.root is None else [squared(self.polynomial(column.root))]
                 summands.append((weight, [*column.facts, *self._factors(column.monomial), *square]))
+        if self.is_relative:
+            return contradiction(summands + [(c, self._factors(m)) for m, c in rest.items()])
         witness = 0 if 0 in rest else next((m for m in rest if not m & self._lax), 0)
         free = self._odd_free * FIELD
         summands += [(c, self._factors(m)) for m, c in rest.items() if m & free or 0 < m == witness]

@@ -30,7 +30,7 @@ MAX_ROWS = 150
 def _whole_powers(context: Context) -> list[tuple[Term, Fact]]:
     """For each live b^k with integers b and k: the atom, and its equation with an integer."""
     found = []
-    for atom in context.live_atoms():
+    for atom in atoms(*[fact.p for fact, _ in context.entries.values()]):
         power = atom
         if atom.op == "exp" and len(t := arguments(atom)[0]) == 1:
             [(monomial, c)] = t.items()

@@ -50,7 +50,7 @@ class Intervals:
         if (strict or value.q != 1) and all(atom.sort == INT for atom in monomial):
             value, unrounded = fmpq(value.floor() + 1), fact
             fact = Fact(offset({monomial: fmpq(side)}, -value), ">=", lambda _: unrounded.theorem)
-        elif not same and value.q.bit_length() > MAX_BOUND_BITS and abs(value) > 2**-32:
+        elif not same and value.q.bit_length() > MAX_BOUND_BITS and abs(value) * 2**32 > 1:
             value = fmpq((value * 2**64).floor(), 2**64)
             fact = derived(offset({monomial: fmpq(side)}, -value), ">", [(1, [fact])])
         edge = Edge(value, fact)

@@ -5,13 +5,14 @@ from itertools import combinations
 
 from flint import fmpq
 
-from ...kernel.polynomials import Polynomial
+from ...kernel.polynomials import Monomial, Polynomial, content
 from ...kernel.terms import Term
 from .algebra import (
     arguments,
     atoms,
     is_integral,
     minus,
+    nested_atoms,
     offset,
     scaled,
     sides,
@@ -19,6 +20,7 @@ from .algebra import (
     times,
 )
 from .algebraic import compare_squares, root_of, rounding_bounds
+from .constants import is_closed
 from .context import Context, Kind
 from .exponentials import exp_monotone, log_monotone
 from .facts import Fact, by_law, derived, multiplied, total
@@ -45,7 +47,7 @@ def add_comparisons(context: Context) -> bool:
 
 def _pairs(context: Context, live: list[Term]) -> Iterator[Fact]:
     written = [atom for atom in context.examined if atom.free and _is_current(context, atom)]
-    written = [x for x in written if x in live or x.op in ("pow", "sin", "cos", "sqrt", "exp")]
+    written = [x for x in written if x in live or (x in context.rules and _is_alive(context, x, live))]
     pairs = [(a, b) for a, b in combinations(written, 2) if a.op == b.op and a.op in _MONOTONE]
     pairs.sort(key=lambda pair: (max(x.height for x in pair), sum(x not in live for x in pair)))
     for a, b in pairs[:MAX_PAIRS]:
@@ -61,6 +63,12 @@ def _pairs(context: Context, live: list[Term]) -> Iterator[Fact]:
 
 
 _MONOTONE = ("log", "exp", "sqrt", "inv", "floor", "ceil", "pow", "sin", "cos")
+
+
+def _is_alive(context: Context, atom: Term, live: list[Term]) -> bool:
+    """Whether an atom that was split is still of interest as it was written."""
+    parts = atoms(context.simple(single(atom))) if atom.op in ("pow", "sin", "cos", "sqrt") else []
+    return bool(parts) and all(part in live for part in parts)
 
 
 def _is_current(context: Context, atom: Term) -> bool:
@@ -98,73 +106,68 @@ def _powers(context: Context, a: Term, b: Term) -> Iterator[Fact]:
             yield power_monotone(small, found[1], exponent)[1]
 
 
+def _inequalities(facts: list[Fact]) -> Iterator[Fact]:
+    for fact in facts:
+        if fact.relation == "==":
+            yield from (derived(scaled(s, fact.p), ">=", [(s, [fact])]) for s in (1, -1))
+        elif fact.relation != "!=":
+            yield fact
+
+
 def _logarithms(context: Context, live: list[Term]) -> Iterator[Fact]:
     """Take logs of both sides, where that relates the logs and exponents at hand."""
-    logs = [atom for atom in live if atom.op == "log" and atom.free]
-    if not logs and not any(atom.op == "exp" and atom.free for atom in live):
+    inside = [arguments(atom)[0] for atom in live if atom.op == "log" and atom.free]
+    if not inside and not any(atom.op == "exp" and atom.free for atom in live):
         return
-    known = {x for atom in logs for x in atoms(*arguments(atom))}
-    for fact in context.of_kind(Kind.GOAL, Kind.GIVEN, Kind.LEMMA):
-        if fact.relation == "!=" or len(fact.p) > 6 or len(fact.p) == 1:
-            continue
-        names = [x for x in atoms(fact.p) if x.free]
-        if not all(x in known or x.op in ("exp", "inv", "sqrt") for x in names):
-            if not (len(fact.p) == 2 and any(x.op == "exp" for x in names)):
-                continue
-        if len(fact.p) > 2 and any(x.op == "exp" for x in names):
-            continue
-        for sign in (1, -1) if fact.relation == "==" else (1,):
-            gap = fact if fact.relation != "==" else derived(scaled(sign, fact.p), ">=", [(sign, [fact])])
-            small = context.show(sides(gap.p)[1], strict=True, depth=0)
-            if small is not None and all(_has_log(context, side, logs) for side in sides(gap.p)):
-                yield log_monotone(gap, small)
+    known = set(atoms(*inside))
 
+    def has_log(side: Polynomial) -> bool:
+        return side in inside or (len(side) == 1 and all(map(is_known, atoms(side))))
 
-def _has_log(context: Context, p: Polynomial, logs: list[Term]) -> bool:
-    return len(p) == 1 or any(arguments(atom)[0] == p for atom in logs)
+    def is_known(atom: Term) -> bool:
+        wrapped = atom.op in ("inv", "sqrt") and has_log(arguments(atom)[0])
+        return wrapped or atom in known or atom.op == "exp" or not atom.free
+
+    for gap in _inequalities(context.of_kind(Kind.GOAL, Kind.GIVEN)):
+        large, small = sides(gap.p)
+        names = atoms(gap.p)
+        of_powers = len(gap.p) == 2 and any(x.op == "exp" and x.free for x in nested_atoms([gap.p]))
+        if large and small and sum(x.free != frozenset() for x in names) > (not of_powers):
+            if of_powers or (has_log(large) and has_log(small)):
+                if positive := context.show(small, strict=True, depth=0):
+                    yield log_monotone(gap, positive)
 
 
 def _exponentials(context: Context, live: list[Term]) -> Iterator[Fact]:
     """Exponentiate both sides, perhaps after multiplying by the log of a base."""
-    exponents = {m for x in live if x.op == "exp" and x.free for m in arguments(x)[0]}
-    bases = [x for x in live if x.op == "log" and any(x in m and len(m) > 1 for m in exponents)]
-    if not any(atom.op in ("exp", "log") and atom.free for atom in live):
-        return
-    signs = [found[1] for x in bases if (found := context.sign(single(x), depth=0))]
-    signs = [context.show(sign.p, strict=True, depth=0) or sign for sign in signs]
-    facts = [fact for fact, _ in context.entries.values() if fact.relation != "!="]
-    facts += [edge.fact for x in live if x.op in ("floor", "ceil") for s in (1, -1) if (edge := context.bound(x, s))]
-    goals, given = context.of_kind(Kind.GOAL), context.of_kind(Kind.GIVEN)
-    for fact in facts:
-        if len(fact.p) > 10 or any(x.op == "exp" for x in atoms(fact.p)):
+    given = context.of_kind(Kind.GOAL, Kind.GIVEN)
+    present = nested_atoms([fact.p for fact, _ in context.entries.values()])
+    exponents = {m for x in present if x.op == "exp" and x.free for m in arguments(x)[0]}
+    bases = [x for x in present if x.op == "log" and any(x in m and len(m) > 1 for m in exponents)]
+    signs = [context.sign(single(x), True, 0) or context.sign(single(x), False, 0) for x in bases]
+
+    def is_exponent(monomial: Monomial) -> bool:
+        """Whether exp of it is at hand, or is plain: exp(log(x)) or 2^ceil(y)."""
+        ops = sorted([(x.op, bool(x.free)) for x in monomial])
+        rounds = len(ops) == 2 and ops[0][0] in ("ceil", "floor") and ops[1] == ("log", False)
+        return monomial in exponents or rounds or [op for op, _ in ops] in ([], ["log"])
+
+    for gap in _inequalities([fact for fact, _ in context.entries.values()]):
+        if len(gap.p) > 10 or is_closed(gap.p) or any(x.op == "exp" for x in atoms(gap.p)):
             continue
-        for sign in (1, -1) if fact.relation == "==" else (1,):
-            gap = fact if fact.relation != "==" else derived(scaled(sign, fact.p), ">=", [(sign, [fact])])
-            cleared = without_denominators(context, gap)
-            for option in (cleared, *[multiplied(gap, s) for s in signs if gap is cleared]):
-                p = option.p
-                if not any(x.free for x in atoms(p)):
-                    continue
-                plain = [m for m in p if m not in exponents and (len(m) > 1 or (m and m[0].op != "log"))]
-                if plain and not (fact in goals and _is_integer_times_log(p, plain)):
-                    continue
-                if fact not in goals and not any(m in exponents for m in p):
-                    if fact not in given:
-                        continue
-                logs = [c for m, c in p.items() if m and any(x.free for x in m)]
-                unit = fmpq(0)
-                for c in logs:
-                    unit = unit.gcd(c)
-                if any(m in exponents for m in p) and fact not in goals:
-                    unit = fmpq(1)
-                if max(map(abs, logs)) <= MAX_EXPONENTIATED * unit:
-                    option = total((1 / unit, [option]))
-                    yield exp_monotone(option, sides(option.p)[1])
-
-
-def _is_integer_times_log(p: Polynomial, plain: list[tuple[Term, ...]]) -> bool:
-    """Whether the terms that are not logs are like k*log(2), for an integer k."""
-    return all(len(m) == 2 and {is_integral({(x,): fmpq(1)}) for x in m} == {True, False} and any(x.op == "log" and not x.free for x in m) for m in plain)
+        cleared = without_denominators(context, gap)
+        scaled_up = [multiplied(gap, found[1]) for found in signs if found and cleared is gap]
+        for option in (cleared, *scaled_up):
+            varying = {m: c for m, c in option.p.items() if any(x.free for x in m)}
+            only_logs = all(len(m) == 1 and m[0].op == "log" for m in varying)
+            if not varying or not all(map(is_exponent, option.p)) or (only_logs and gap not in given):
+                continue
+            unit = abs(content(varying))
+            if not only_logs and option is not cleared:
+                unit = fmpq(1)
+            if max(map(abs, varying.values())) <= MAX_EXPONENTIATED * unit:
+                option = total((1 / unit, [option]))
+                yield exp_monotone(option, sides(option.p)[1])
 
 
 def _waves(context: Context, live: list[Term]) -> Iterator[Fact]:

@@ -15,6 +15,7 @@ from .frames import Column, Frame, binomial_square, degree_of, product_of
 class Reach(NamedTuple):
     columns: int
     extra_degree: int  # above that of the goals
+    catch_up: int  # and further, towards that of the other facts
     paired: int  # how many of the facts are also multiplied by each other
 
 
@@ -27,17 +28,25 @@ def products(
 ) -> list[Column]:
     given = [frame.column(fact) for fact in (*goals, *facts, *frame.limits)]
     targets = given[: len(goals)]
-    ceiling = max(map(top_degree, targets or given), default=0) + reach.extra_degree
-    factors = [column for column in given if len(column.vector) <= 8 and not column.is_equation]
-    factors = sorted(factors, key=top_degree)[: reach.paired]
-    sources = given + [
-        product_of(one, other)
-        for one, other in combinations_with_replacement(factors, 2)
-        if top_degree(one) + top_degree(other) <= max(ceiling, 2)
+    tops = [top_degree(column) for column in given]
+    ceiling = max(tops[: len(goals)] or tops, default=0)
+    ceiling = max(ceiling, min(max(tops, default=0), ceiling + reach.catch_up)) + reach.extra_degree
+    factors = [
+        (top, len(column.vector), position)
+        for position, (top, column) in enumerate(zip(tops, given, strict=True))
+        if 1 < len(column.vector) <= 8 and not column.is_equation
     ]
+    sources = list(given)
+    for (i, (one, _, first)), (j, (other, _, second)) in combinations_with_replacement(
+        list(enumerate(sorted(factors)[: 3 * reach.paired])), 2
+    ):
+        if (j < reach.paired or i < reach.paired // 4) and one + other <= max(ceiling, 2):
+            sources.append(product_of(given[first], given[second]))
+            tops.append(one + other)
     pivots = [
-        (pivot, c > 0, position, source.is_equation, top_degree(source) - degree_of(pivot))
+        (pivot, c > 0, position, is_equation, tops[position] - degree_of(pivot))
         for position, source in enumerate(sources)
+        for is_equation in [source.is_equation]
         for pivot, c in source.vector.items()
     ]
     squares = _Squares(frame, given)

@@ -41,7 +41,15 @@ FUNCTIONS = {
 
 class Survey(NamedTuple):
     satisfiable: bool
-    point: dict[Term, float]  # a value for each unknown
+    point: dict[Term, float]  # a value for each unknown, where the goals are nearest to holding
+    samples: dict[Term, Array]  # points that meet all facts but the goals
+
+    def allows(self, fact: Fact) -> bool:
+        """Whether the inequality clearly holds at some sample."""
+        return bool(np.any(_relative(fact.p, self.samples) > 100 * MARGIN))
+
+    def slack(self, fact: Fact) -> float:
+        return float(np.nan_to_num(_relative(fact.p, self.point), nan=1.0))
 
 
 def _evaluate(p: Polynomial, values: dict[Term, Array]) -> tuple[Array, Array]:
@@ -63,11 +71,20 @@ def _complete(names: list[Term], values: dict[Term, Array]) -> dict[Term, Array]
     return values
 
 
-def value_at(p: Polynomial, point: dict[Term, float]) -> float:
+def _at(p: Polynomial, point: dict[Term, Any]) -> tuple[Array, Array]:
     names = nested_atoms([p])
     with np.errstate(all="ignore"):
-        values = {x: np.float64(point.get(x, np.nan)) for x in names}
-        return float(_evaluate(p, _complete(names, values))[0])
+        return _evaluate(p, _complete(names, {x: np.asarray(point.get(x, np.nan)) for x in names}))
+
+
+def _relative(p: Polynomial, point: dict[Term, Any]) -> Array:
+    value, size = _at(p, point)
+    with np.errstate(all="ignore"):
+        return value / (size + 1e-4)
+
+
+def value_at(p: Polynomial, point: dict[Term, float]) -> float:
+    return float(_at(p, point)[0])
 
 
 def survey(context: Context, rounds: int) -> Survey:
@@ -75,12 +92,13 @@ def survey(context: Context, rounds: int) -> Survey:
     names = context.live_atoms()
     free = [atom for atom in names if atom.op not in INTERPRETED]
     if not free:
-        return Survey(False, {})
+        return Survey(False, {}, {})
     ends = [context.range_of(atom) for atom in free]
     low = np.array([[-np.inf if end is None else as_float(end)] for end, _ in ends])
     high = np.array([[np.inf if end is None else as_float(end)] for _, end in ends])
     whole = np.array([[atom.sort == INT] for atom in free])
     random = np.random.default_rng(0)
+    kept = []
     with np.errstate(all="ignore"):
         points = _scattered(random, low, high)
         for turn in range(rounds):
@@ -88,16 +106,19 @@ def survey(context: Context, rounds: int) -> Survey:
             points = np.clip(np.where(whole, np.round(points), points), low, high)
             values = _complete(names, dict(zip(free, points, strict=True)))
             _solve_equations(goals + given, free, points, values, names)
-            met, score = _judged(goals, given, values)
+            met, nearness, violation = _judged(goals, given, values)
             if np.any(met):
-                return Survey(True, {})
-            score = score - 1e-7 * np.log1p(np.abs(points)).sum(axis=0)
+                return Survey(True, {}, {})
+            if turn in (0, rounds // 2, rounds - 1):
+                kept.append(points[:, np.broadcast_to(violation < 1e-13, POPULATION)])
+            score = nearness - 20 * violation - 1e-7 * np.log1p(np.abs(points)).sum(axis=0)
             parents = points[:, np.argsort(-np.nan_to_num(score, nan=-np.inf), kind="stable")]
             best, parents = parents[:, 0], parents[:, :PARENTS]
             points = _offspring(random, parents)
             if turn < rounds // 2:
                 points[:, -POPULATION // 4 :] = _scattered(random, low, high)[:, : POPULATION // 4]
-    return Survey(False, dict(zip(free, map(float, best), strict=True)))
+    point = dict(zip(free, map(float, best), strict=True))
+    return Survey(False, point, dict(zip(free, np.hstack(kept), strict=True)))
 
 
 def _solve_equations(
@@ -118,7 +139,8 @@ def _solve_equations(
             taken.update(nested_atoms([fact.p]))
 
 
-def _judged(goals: list[Fact], given: list[Fact], values: dict[Term, Array]) -> tuple[Array, Array]:
+def _judged(goals: list[Fact], given: list[Fact], values: dict[Term, Array]) -> tuple[Array, ...]:
+    """Whether all facts are met, how near the goals are to it, and how far the others."""
     met, nearness, violation = True, 1.0, 0.0
     for fact in goals + given:
         value, size = _evaluate(fact.p, values)
@@ -134,8 +156,8 @@ def _judged(goals: list[Fact], given: list[Fact], values: dict[Term, Array]) -> 
             if fact in goals and sum(map(len, fact.p)) > 1:
                 nearness = np.minimum(nearness, relative)
             else:
-                violation = violation + np.maximum(-relative, 0)
-    return met, nearness - 20 * violation
+                violation = violation + np.maximum(-relative, 0) + 1e-3 * (fact.strict & (value == 0))
+    return met, nearness, violation
 
 
 def _is_exact(p: Polynomial) -> bool:

@@ -1,25 +1,31 @@
 """The order in which the methods are tried, and how much of each an effort buys."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
-from typing import NamedTuple
+from contextlib import suppress
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...kernel.errors import LimitError
 from ...kernel.polynomials import degree
-from ...kernel.rules import Theorem
-from ...kernel.terms import FALSE, Term
-from ..logic import absurdity, by_cases
+from ...kernel.rules import Theorem, assume, discharge, propagate
+from ...kernel.sorts import INT
+from ...kernel.terms import FALSE, ZERO, Term, node, number, replace
+from ..logic import absurdity, by_cases, generalized, instance, law, new_variable
 from . import algebraic, exponentials, powers, splits, trigonometry
 from .algebra import scaled
 from .context import Context, Kind, Refuted
 from .facts import Fact, contradiction, derived, equation, read
-from .frames import Frame
+from .frames import Frame, Origin
 from .integers import refute_over_integers
 from .orders import add_comparisons
 from .products import Reach, products
 from .relevance import relevant
+from .resolution import functions, resolvents
 from .signs import Meter
 from .views import View, cleared_view, plain_view
+
+if TYPE_CHECKING:
+    from .samples import Survey
 
 
 class Effort(NamedTuple):
@@ -29,7 +35,7 @@ class Effort(NamedTuple):
 
 
 EFFORTS = (Effort(10, 0, 0), Effort(24, 600, 1), Effort(40, 12_000, 2), Effort(80, 300_000, 3))
-REACHES = (Reach(70, 0, 6), Reach(500, 0, 12), Reach(1_500, 1, 16), Reach(6_000, 2, 24))
+REACHES = (Reach(70, 0, 0, 6), Reach(400, 0, 2, 12), Reach(1_500, 1, 3, 16), Reach(6_000, 2, 3, 24))
 MAX_CASE_DEPTH = 40
 
 
@@ -107,16 +113,16 @@ class Search:
             raise GiveUp
 
     def close(self, context: Context, depth: int) -> Theorem | None:
-        context.check_bounds()
-        context.settle()
+        context.tidy()
         deny(context, context.of_kind(Kind.GOAL) or plain_view(context).goals, 1)
         self.spend(10 + len(context.entries))
-        context.settle(again=any(atom.free for atom in context.examined))
-        self.estimate(context)
+        context.settle(again=depth == 0 and any(atom.free for atom in context.examined))
+        context.forget_parts()
         if case := next(splits.by_definition(context), None):
-            if depth == 0 or len(list(splits.by_definition(context))) > 2:
+            if len(list(splits.by_definition(context))) > 1:
                 self.combine(context, REACHES[0])
             return self.split(context, case, depth)
+        self.estimate(context)
         self.combine(context, REACHES[0])
         refute_over_integers(context)
         for _ in range(2):
@@ -128,8 +134,9 @@ class Search:
 
         from .samples import survey  # late, as it imports numpy
 
-        satisfiable, point = survey(context, 4 if self.strength == 1 else 24)
-        if satisfiable:
+        seen = survey(context, 4 if self.strength == 1 else 24)
+        point = seen.point
+        if seen.satisfiable:
             raise GiveUp
         self.spend(40 * self.strength)
         cases = chain(*[f(context) for f in (splits.by_domain, splits.by_integers, splits.by_roots)])
@@ -137,7 +144,9 @@ class Search:
             if depth == 0:
                 self.combine(context, REACHES[1])
             return self.split(context, case, depth)
-        self.approximate(context, point, depth)
+        if division := splits.by_remainder(context):
+            return self.divide(context, *division, depth)
+        self.approximate(context, seen, depth)
         if case := next(splits.by_factors(context), None):
             return self.split(context, case, depth)
         if self.strength > 1 and depth < 3:
@@ -148,25 +157,47 @@ class Search:
         return case and self.split(context, case, depth)
 
     def split(self, context: Context, case: Fact, depth: int) -> Theorem | None:
-        def refute_case(supposition: Theorem) -> Theorem | None:
-            branch, fact = context.copy(), read(supposition)
-            if fact is None:
-                return supposition if supposition.conclusion is FALSE else None
-            try:
-                branch.add(fact, Kind.GIVEN)
-                branch.check_bounds()
-                branch.settle(again=True)
-                return self.close(branch, depth + 1)
-            except Refuted as refuted:
-                return refuted.theorem
+        if depth >= MAX_CASE_DEPTH:
+            return None
+        return by_cases(case.formula, lambda known: self.branch(context, [known], depth))
 
-        return by_cases(case.formula, refute_case) if depth < MAX_CASE_DEPTH else None
+    def branch(self, context: Context, known: list[Theorem], depth: int) -> Theorem | None:
+        context = context.copy()
+        try:
+            for theorem in known:
+                if theorem.conclusion is FALSE:
+                    return theorem
+                if (fact := read(theorem)) is not None:
+                    context.add(fact, Kind.GIVEN)
+            context.tidy()
+            context.settle(again=True)
+            return self.close(context, depth + 1)
+        except Refuted as refuted:
+            return refuted.theorem
+
+    def divide(self, context: Context, n: Term, modulus: int, depth: int) -> Theorem | None:
+        """Go on with n = modulus*q + r, for new unknowns q and r."""
+        q, r, m = new_variable("q", INT), new_variable("r", INT), number(modulus)
+        rest = node("sub", n, node("mul", m, q))
+        parts = [node("le", ZERO, r), node("lt", r, m), node("eq", r, rest)]
+        claim = assume(node("and", *parts))
+        absurd = self.branch(context, [propagate(part, [claim]) for part in parts], depth)
+        if absurd is None:
+            return None
+        ratio = node("div", n, m)
+        quotient = node("floor", ratio)
+        never = generalized([q, r], discharge(claim.conclusion, absurd))
+        values = [quotient, replace(rest, {q: quotient})]
+        return absurdity(instance(never, values), law("floor_bounds", ratio))
 
     def estimate(self, context: Context) -> None:
         self.spend(5)
-        context.check_bounds()
+        context.tidy()
         unequal = [fact for fact in context.of_kind(Kind.GOAL, Kind.GIVEN) if fact.relation == "!="]
-        deny(context, plain_view(context).goals + unequal[:4], 2)
+        view = plain_view(context)
+        if any(degree(fact.p) > 1 for fact in view.goals + view.facts):
+            deny(context, view.goals, 2)
+        deny(context, unequal[:4], 1)
 
     def views(self, context: Context) -> list[View]:
         plain = plain_view(context)
@@ -175,9 +206,12 @@ class Search:
 
     def frames(self, context: Context, view: View) -> list[Frame]:
         facts = view.goals + view.facts
-        frames = [Frame(context, facts, shifted) for shifted in (True, False)]
-        linear = all(degree(fact.p) <= 1 for fact in facts)
-        return frames[:1] if linear or len(frames[0].limits) == len(frames[1].limits) else frames
+        shifted = Frame(context, facts, Origin.BOUND)
+        if all(degree(fact.p) <= 1 for fact in facts):
+            return [shifted]
+        plain, relative = (Frame(context, view.facts + view.goals, kind) for kind in (Origin.ZERO, Origin.RELATIVE))
+        frames = [shifted] + [plain] * (len(plain.limits) != len(shifted.limits))
+        return [relative] * relative.is_relative + frames
 
     def combine(self, context: Context, reach: Reach) -> None:
         views = self.views(context)
@@ -189,37 +223,61 @@ class Search:
                 found = frame.refute(columns)
                 if found is not None:
                     raise Refuted(found)
-                self.spend(5 + sum([len(column.vector) for column in columns]) // 25)
+                self.spend(5 + sum([len(column.vector) for column in columns]) // 15)
 
-    def approximate(self, context: Context, point: dict[Term, float], depth: int) -> None:
+    def approximate(self, context: Context, seen: "Survey", depth: int) -> None:
         """Try ever finer bounds on the transcendental functions, each on a copy of the facts."""
         from .tangents import series, tangents
 
-        self.combine(context, REACHES[1])
         sources: list[Callable[[Context], Iterable[Fact]]] = [
-            lambda twin: tangents(twin, point, mutual=False),
-            lambda twin: series(twin, point, 1),
-            lambda twin: tangents(twin, point, mutual=True),
-            lambda twin: series(twin, point, 2),
-            lambda twin: series(twin, point, 4),
+            lambda twin: tangents(twin, seen.point, mutual=False),
+            lambda twin: series(twin, seen.point, 1),
+            lambda twin: tangents(twin, seen.point, mutual=True),
+            lambda twin: series(twin, seen.point, 2),
+            lambda twin: series(twin, seen.point, 4),
         ]
+        twins = []
         for source in sources[: (0, 2, 4, 5)[self.strength]]:
             twin = context.copy()
-            lemmas = list(source(twin))
-            if lemmas:
-                self.spend(10 * len(lemmas))
-                for lemma in lemmas:
-                    twin.add(lemma)
-                twin.settle()
-                self.estimate(twin)
-                for reach in REACHES[: min(self.strength + 1, 3 if depth == 0 else 2)]:
-                    self.combine(twin, reach)
+            for lemma in source(twin):
+                self.spend(8)
+                twin.add(lemma)
+            twin.settle()
+            old = set(context.facts)
+            if lemmas := [fact for fact in twin.facts if fact not in old]:
+                twins.append(twin)
+                bounds = sorted(lemmas + context.of_kind(Kind.LEMMA), key=seen.slack)
+                for goal in plain_view(context).goals[:2]:
+                    self.resolve(twin, resolvents(twin, goal, bounds, seen.allows), depth)
+        for twin in [context, *twins[: 3 if depth < 2 else 1]]:
+            self.combine(twin, REACHES[1])
+        for twin in twins if depth == 0 and self.strength > 1 else ():
+            self.combine(twin, REACHES[2])
+
+    def resolve(self, context: Context, found: Iterable[Fact], depth: int) -> None:
+        """The first consequence that is free of functions gets a search of its own."""
+        algebraic = []
+        for fact in islice(found, 6):
+            deny(context, [fact], 1)
+            algebraic += [] if functions(fact.p) else [fact]
+        for fact in algebraic[:1] if depth < 6 else ():
+            inner = context.copy()
+            inner.keep(lambda other, _: not functions(other.p))
+            inner.add(fact, Kind.GOAL)
+            inner.settle()
+            allowed, self.allowed = self.allowed, (2 * self.meter.work + self.allowed) // 3
+            try:
+                with suppress(GiveUp):
+                    if (absurd := self.close(inner, depth + 1)) is not None:
+                        raise Refuted(absurd)
+            finally:
+                self.allowed = allowed
 
     def sum_squares(self, context: Context) -> None:
         from .squares import square_columns
 
         view = self.views(context)[0]
-        frame = Frame(context, view.goals + view.facts, shifted=True)
+        frame = Frame(context, view.goals + view.facts, Origin.BOUND)
         for extra in range(self.strength + 1):
             columns, work = square_columns(frame, view.goals, view.facts, extra)
             found = frame.refute(columns) if columns else None

@@ -69,7 +69,7 @@ class Signs(Intervals):
                 return None
         estimates = Estimates(self, self.facts, p, STEPS[depth])
         found = estimates.show(p, strict)
-        self.meter.work += (STEPS[depth] - estimates.steps) * (2 + len(p) // 20)
+        self.meter.work += (STEPS[depth] - estimates.steps) * (20 + len(p)) // 30
         return found
 
     def together(self, p: Polynomial, closed: bool = False) -> tuple[Polynomial, list[Term], list[Summand]]:

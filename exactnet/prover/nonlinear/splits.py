@@ -12,7 +12,7 @@ from .algebra import (
     INTERPRETED,
     arguments,
     atoms,
-    call,
+    constant,
     factorization,
     is_number,
     minus,
@@ -26,8 +26,8 @@ from .context import Context, Kind
 from .facts import Fact, supposed
 from .univariate import dense, separators, simplest, sole_atom
 
-MAX_ENUMERATED = 12  # values of an integer that are tried one by one
-MAX_MODULUS = 30
+MAX_ENUMERATED = 16  # values of an integer that are tried one by one
+MAX_MODULUS = 16
 
 
 def _undecided(context: Context, p: Polynomial) -> Iterator[Fact]:
@@ -46,10 +46,18 @@ def by_definition(context: Context) -> Iterator[Fact]:
     for fact in context.of_kind(Kind.GOAL):
         if fact.relation == "!=":
             yield from _undecided(context, fact.p)
-    for atom in context.live_atoms():
-        if atom.op in ("max", "min", "abs") and atom not in context.rules:
-            a, b, _ = branches(atom)
-            yield supposed(minus(a, b), ">=")
+    piecewise = [x for x in context.live_atoms() if x.op in ("max", "min", "abs")]
+    # Of a max, the lower bounds are known without cases: split first where an upper one is needed.
+    needed = [
+        x
+        for fact in context.of_kind(Kind.GOAL) + context.of_kind(Kind.GIVEN)
+        for m, c in fact.p.items()
+        for x in m
+        if x in piecewise and (c > 0) == (x.op != "min")
+    ]
+    for atom in dict.fromkeys(needed + piecewise):
+        a, b, _ = branches(atom)
+        yield supposed(minus(a, b), ">=")
 
 
 def by_domain(context: Context) -> Iterator[Fact]:
@@ -72,30 +80,33 @@ def by_domain(context: Context) -> Iterator[Fact]:
 
 
 def by_integers(context: Context) -> Iterator[Fact]:
-    """Small ranges, and then remainders."""
+    """The halves of small ranges."""
     live = context.live_atoms()
     for atom in live:
         low, high = context.range_of(atom)
         if atom.sort == INT and low is not None and high is not None:
             if 0 < high - low < MAX_ENUMERATED:
                 yield supposed(offset(single(atom), -fmpq(((low + high) / 2).floor() + 1)), ">=")
-    for atom in live:
+
+
+def by_remainder(context: Context) -> tuple[Term, int] | None:
+    """An integer unknown whose remainder would remove a floor, or help with an equation."""
+    quotients = []
+    for atom in context.live_atoms():
         if atom.op in ("floor", "ceil"):
-            yield from _remainders(context, arguments(atom)[0])
-
-
-def _remainders(context: Context, t: Polynomial) -> Iterator[Fact]:
-    """If t has integer atoms and a denominator d, fix each unknown modulo d."""
-    modulus = 1
-    for monomial, c in t.items():
-        modulus = c.q.lcm(modulus) if monomial else modulus
-    if 1 < modulus <= MAX_MODULUS and all(atom.sort == INT for atom in atoms(t)):
-        for atom in atoms(t):
-            quotient = call("floor", scaled(fmpq(1, modulus), single(atom)))
-            rest = context.simple(minus(single(atom), scaled(modulus, quotient)))
-            for value in range(1, int(modulus)) if not is_number(rest) else ():
-                if context.show(offset(rest, -value), depth=0) is None:
-                    yield supposed(offset(scaled(-1, rest), value - 1), ">=")
+            quotients.append(arguments(atom)[0])
+        elif atom.op == "pow" and arguments(atom)[0] == constant(-1):
+            quotients.append(scaled(fmpq(1, 2), arguments(atom)[1]))
+    for fact in context.of_kind(Kind.GOAL, Kind.GIVEN):
+        if fact.relation == "==" and degree(fact.p) > 1:
+            for monomial, c in fact.p.items():
+                if monomial and sum(monomial[0] in m for m in fact.p) == 1:
+                    quotients.append(scaled(1 / c, fact.p))
+    for t in quotients:
+        for monomial, c in t.items() if all(atom.sort == INT for atom in atoms(t)) else ():
+            if monomial and 1 < c.q <= MAX_MODULUS and monomial[0].op not in INTERPRETED:
+                return monomial[0], int(c.q)
+    return None
 
 
 def by_factors(context: Context) -> Iterator[Fact]:

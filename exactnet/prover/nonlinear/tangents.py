@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import permutations
-from math import exp, factorial
+from math import exp, factorial, pi
 
 from flint import fmpq
 
@@ -26,8 +26,9 @@ from .constants import is_closed
 from .context import Context, Kind
 from .exponentials import exp_tangent
 from .facts import Fact, by_law, derived
+from .resolution import is_exponential
 from .samples import near, value_at
-from .trigonometry import taylor_bound
+from .trigonometry import PI, taylor_bound
 
 MAX_POOL = 8
 Point = dict[Term, float]
@@ -45,7 +46,7 @@ def exponents(context: Context) -> list[Polynomial]:
         for monomial in fact.p:
             logs = {x: _log(context, x) for x in monomial}
             usable = [x for x in monomial if logs[x] and all(m in known or is_closed({m: 1}) for m in logs[x])]
-            for part in (usable, [x for x in usable if _is_exponential(x)]):
+            for part in (usable, [x for x in usable if is_exponential(x)]):
                 t: Polynomial = {}
                 for x in part:
                     t = plus(t, logs[x])
@@ -57,10 +58,6 @@ def exponents(context: Context) -> list[Polynomial]:
             found.append(context.simple(single(atom)))
     useful = [t for t in found if t and all(m in known or is_closed({m: 1}) for m in t)]
     return [t for i, t in enumerate(useful) if t not in useful[:i]][:MAX_POOL]
-
-
-def _is_exponential(atom: Term) -> bool:
-    return atom.op == "exp" or (atom.op == "inv" and atom.args[0].op == "exp")
 
 
 def _log(context: Context, atom: Term) -> Polynomial:
@@ -134,16 +131,21 @@ def series(context: Context, point: Point, order: int) -> Iterator[Fact]:
         for b in [UNIT, *([constant(value)] if value and value != 1 and value.height_bits() < 20 else [])]:
             yield from _log_series(context, a, b, order)
     logs = [arguments(x)[0] for x in live if x.op == "log" and x.free]
-    for a, b in permutations(logs, 2) if len(logs) == 2 else ():
-        yield from _log_series(context, a, b, order)
+    if len(logs) == 2:
+        yield from _log_series(context, *logs, order)
+    roots = [single(x) for x in live if x.op == "sqrt" and arguments(x)[0] in logs]
+    if len(roots) in (1, 2):
+        yield from _log_series(context, *[*roots, UNIT][:2], order - 1)
     for atom in [x for x in context.examined if x.free and x.op in ("sin", "cos")][:6]:
         t = arguments(atom)[0]
-        for x in [t, *[minus(t, c) for c in _at(context, t, point) if c and atom in live]]:
-            found = context.sign(x) if atom.op == "sin" else None
+        quarters = value_at(t, point) / (pi / 2)
+        turn = round(quarters) if abs(quarters) < 9 else 0
+        for quarter in dict.fromkeys((0, turn)):
+            x = plus(t, single(PI), fmpq(-quarter, 2))
             for n in (order - 1, order):
-                if atom.op == "cos":
+                if (atom.op == "cos") != (quarter % 2 == 1):
                     yield taylor_bound("cos", x, n + 1)
-                elif found is not None:
+                elif (found := context.sign(x)) is not None:
                     yield taylor_bound("sin", found[1].p, n, found[1])
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...kernel.polynomials import Polynomial
+from ...kernel.polynomials import Polynomial, degree
 from .algebra import (
     INTERPRETED,
     atoms,
@@ -13,7 +13,7 @@ from .algebra import (
     single,
     times,
 )
-from .context import Context, Kind, Refuted
+from .context import Context, Kind, Refuted, rounded
 from .facts import Fact, cancelled, multiplied, restated, total
 
 
@@ -37,7 +37,14 @@ def plain_view(context: Context) -> View:
     goals, facts = (
         [without_denominators(context, fact, closed=True) for fact in some] for some in (goals, facts)
     )
-    return View(goals, facts + context.definitions([fact.p for fact in goals + facts]))
+    polynomials = [fact.p for fact in goals + facts]
+    linear = all(degree(p) <= 1 for p in polynomials)
+    definitions = context.definitions(polynomials)
+    return View(goals, facts + [f for f in definitions if not linear or not _defines_abs(f)])
+
+
+def _defines_abs(fact: Fact) -> bool:
+    return any(atom.op == "abs" for atom in atoms(fact.p))
 
 
 def cleared_view(context: Context, plain: View) -> View | None:
@@ -65,7 +72,7 @@ def cleared_view(context: Context, plain: View) -> View | None:
 
     bounds = [e.fact for x, _ in radicals for side in (1, -1) if (e := context.bound(x, side))]
     goals = [cleared(fact, True) for fact in plain.goals]
-    facts = [cleared(fact, False) for fact in plain.facts + bounds]
+    facts = [cleared(fact, bool(radicals) and len(fact.p) == 2) for fact in plain.facts + bounds]
     if goals == plain.goals and facts == plain.facts:
         return None
     return View(*[[fact for fact in some if not is_number(fact.p)] for some in (goals, facts)])
@@ -79,7 +86,7 @@ def without_denominators(context: Context, fact: Fact, simplify: bool = True, cl
     positive = multiplied(*[sign[1] for sign in signs if sign])
     p = scaled(next(iter(positive.p.values())), numerator)
     fact = cancelled(p, positive, restated(fact, times(p, positive.p), equations))
-    return restated(fact, *context.reduce(p)) if simplify else fact
+    return rounded(restated(fact, *context.reduce(p))) if simplify else fact
 
 
 def without_positive_factors(context: Context, fact: Fact) -> Fact:
