@@ -7,7 +7,7 @@ from typing import Any
 
 from ..evaluation.layers import Entry, Layer, as_sympy, check_size, is_sympy
 from ..kernel.errors import Error, LimitError
-from ..networks import Network, activation, generalized_relu
+from ..networks import Network, activation
 from ..networks.formulas import write_formula
 from ..networks.values import exact, listed, located
 
@@ -80,9 +80,12 @@ def read(text: str) -> Network:
         except Error as error:
             raise located(error, f"layer {k}") from None
     named = document["activation"]
-    if isinstance(named, list) and len(named) == 2:
-        return Network(layers, generalized_relu(*[reader.number(s, "activation") for s in named]))
-    return Network(layers, activation(named))
+    try:
+        slopes = [reader.number(s, "a slope") for s in named] if isinstance(named, list) else None
+        function = activation(slopes or named)
+    except Error as error:
+        raise located(error, "activation") from None
+    return Network(layers, function)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

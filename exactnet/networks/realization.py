@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpz_mat
 
 from ..evaluation.layers import Entry, Layer, is_sympy
 from ..kernel.errors import Error, LimitError
@@ -18,6 +19,7 @@ from .values import public
 MAX_BITS = 1_000_000
 MAX_FORMULA_SIZE = 200_000
 MAX_LOST_BITS = 100_000  # to cancellation, beyond the precision asked for
+FLINT_SIZES = range(100, 250_000)  # of a matrix that is worth keeping in flint's form
 BATCH_WORK = 50_000  # multiplications from which numpy pays
 
 
@@ -55,9 +57,24 @@ def _integral(layers: Sequence[Layer], gains: Sequence[int], point: Sequence[int
     r, s, gain_unit = gains
     *x, unit = point
     for layer in layers[:-1]:
-        x = [value * (r if value > 0 else s) for value in layer.totals(x, unit)]
+        x = [value * (r if value > 0 else s) for value in _totals(layer, x, unit)]
         unit *= layer.denominator * gain_unit
-    return [*layers[-1].totals(x, unit), unit * layers[-1].denominator]
+    return [*_totals(layers[-1], x, unit), unit * layers[-1].denominator]
+
+
+def _totals(layer: Layer, x: Sequence[int], unit: int) -> list[int]:
+    matrix = _full_matrix(layer) if layer.rows * layer.cols in FLINT_SIZES else None
+    if matrix is None:
+        return layer.totals(x, unit)
+    return list(map(int, (matrix * fmpz_mat(len(x) + 1, 1, [*x, unit])).entries()))
+
+
+@lru_cache(maxsize=32)
+def _full_matrix(layer: Layer) -> fmpz_mat | None:
+    """With the biases as its last column. None if the layer is mostly zeros."""
+    if 4 * layer.size < layer.rows * layer.cols:
+        return None
+    return fmpz_mat([[*row, bias] for row, bias in zip(layer.dense(), layer.biases, strict=True)])
 
 
 def _symbolic(layers: Sequence[Layer], activation: Activation, x: Sequence[Entry]) -> list[Entry]:
