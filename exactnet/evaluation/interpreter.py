@@ -13,15 +13,28 @@ from enum import Enum
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
-from ..kernel.errors import Error, LimitError
-from ..kernel.sorts import INT, LAYER, NET, REAL
+from ..kernel.errors import LimitError
+from ..kernel.sorts import INT, LAYER, NET
 from ..kernel.terms import BIG_OPERATORS, Term, instantiate, variable
 from ..language import builtin, prelude, show
 from . import loops, reals
 from .loops import Code, Frame
+from .operators import (
+    CONSTANTS,
+    FUNCTIONS,
+    RELATIONS,
+    TOTAL_FUNCTIONS,
+    Undefined,
+    application,
+    direct_code,
+    function_code,
+    plain_code,
+    relation_code,
+    variable_code,
+)
 from .primitives import FAST_FORMS, OUTSIDE_DOMAIN, PRIMITIVES
-from .reals import OutsideDomain, Real, Undecided, integer
-from .values import Family, Net, Record, Value, accepted, curried, equal
+from .reals import OutsideDomain, Undecided, integer
+from .values import Family, Net, Value, accepted, curried
 
 MAX_WORK = 10_000_000  # steps: members of ranges, and calls
 MAX_RECURSION = 20_000
@@ -35,16 +48,6 @@ class Mode(Enum):
     STRICT = "a failed side condition is an error"
     TOTAL = "the kernel's meaning, wherever it fixes one"
     TRUSTED = "inside a built-in definition whose `requires` holds"
-
-
-class Undefined(OutsideDomain):
-    """A part of the term has no value. The message is made late: searches never read it."""
-
-    def __init__(self, term: Term, reason: Callable[[], str]) -> None:
-        self.term, self.reason = term, reason
-
-    def __str__(self) -> str:
-        return self.reason()
 
 
 Pulse = Callable[[], None]  # called now and then; it may raise to stop the evaluation
@@ -99,22 +102,6 @@ def compiled(term: Term, mode: Mode) -> Code:
     return Compiler(mode).code(term)
 
 
-_FUNCTIONS: dict[str, Callable[..., Value]] = {
-    **{name: getattr(reals, name) for name in ("sqrt", "exp", "log", "sin", "cos")},
-    **{"floor": reals.floor, "ceil": reals.ceil, "abs": reals.absolute, "whole": integer},
-    **{"max": reals.maximum, "min": reals.minimum, "pow": reals.power, "div": reals.divide},
-    "inv": lambda x: reals.divide(1, x),
-}
-_TOTAL_FUNCTIONS: dict[str, Callable[..., Value]] = {
-    **_FUNCTIONS,
-    "div": lambda x, y: reals.divide(x, y) if reals.sign(y) else 0,
-    "inv": lambda x: reals.divide(1, x) if reals.sign(x) else 0,
-    "whole": reals.floor,
-}
-_RELATIONS = {name: getattr(operator, name) for name in ("le", "lt", "ge", "gt", "eq", "ne")}
-_CONSTANTS: dict[str, Value] = {"true": True, "false": False, "pi": reals.PI}
-
-
 class Compiler:
     def __init__(self, mode: Mode, inside: Term | None = None) -> None:
         self.mode, self.inside = mode, inside  # `inside`: the recursive constant being defined
@@ -132,15 +119,15 @@ class Compiler:
 
     def _compile(self, term: Term) -> Code:
         op = term.op
-        if op == "num" or op in _CONSTANTS:
-            value = _CONSTANTS.get(op, term.value)
+        if op == "num" or op in CONSTANTS:
+            value = CONSTANTS.get(op, term.value)
             value = int(value) if term.sort == INT else value
             return lambda _: value
         if op == "bound":
             position = -1 - term.value[0]
             return operator.itemgetter(position)
         if op == "var":
-            return _variable(term)
+            return variable_code(term)
         if op == "const" or (op == "app" and term.args[0].op == "const"):
             return self._call(*(term.args or [term]))
         if op in BIG_OPERATORS:
@@ -150,14 +137,14 @@ class Compiler:
         if op == "choose":
             return loops.choice(self, term)
         args = [self.code(arg) for arg in term.args]
-        if op in _FUNCTIONS:
-            functions = _TOTAL_FUNCTIONS if self.mode is Mode.TOTAL else _FUNCTIONS
-            return _function(term, functions[op], args)
-        if op in _RELATIONS:
-            return _relation(term, *args)
+        if op in FUNCTIONS:
+            functions = TOTAL_FUNCTIONS if self.mode is Mode.TOTAL else FUNCTIONS
+            return function_code(term, functions[op], args)
+        if op in RELATIONS:
+            return relation_code(term, *args)
         if op in ("and", "or", "implies"):
             return self._connective(op, args)
-        return _plain(term, args)
+        return plain_code(term, args)
 
     def _connective(self, op: str, args: list[Code]) -> Code:
         """A part that settles the whole does so even if an earlier part is undecided."""
@@ -198,7 +185,7 @@ class Compiler:
 
                 return curried(finish, count)
 
-            return _application(partial, [self.code(term) for term in terms])
+            return application(partial, [self.code(term) for term in terms])
         codes = [
             self._family(term, terms[routine.sizes[i]]) if i in routine.sizes else self.code(term)
             for i, term in enumerate(terms)
@@ -206,7 +193,7 @@ class Compiler:
         own = codes[:count]
         direct = self.mode is Mode.TRUSTED or head.value.requires is None
         if direct and routine.fast is not None and count in (1, 2):
-            return _application(_direct(routine.fast, own), codes[count:])
+            return application(direct_code(routine.fast, own), codes[count:])
 
         def run(frame: Frame) -> Value:
             args = [code(frame) for code in own]
@@ -214,97 +201,11 @@ class Compiler:
                 routine.descend(frame, args)
             return enter(frame[0], args)
 
-        return _application(run, codes[count:])
+        return application(run, codes[count:])
 
     def _family(self, function: Term, size: Term) -> Code:
         values, count = loops.table(self, function), self.code(size)
         return lambda frame: Family(values(frame, 1, integer(count(frame))))
-
-
-def _variable(term: Term) -> Code:
-    def run(frame: Frame) -> Value:
-        try:
-            return frame[0].values[term]
-        except KeyError:
-            raise Undecided(f"{term.value[0]} has no value") from None
-
-    return run
-
-
-def _direct(function: Callable[..., Value], args: list[Code]) -> Code:
-    first, last = args[0], args[-1]
-    if len(args) == 1:
-        return lambda frame: function(first(frame))
-    return lambda frame: function(first(frame), last(frame))
-
-
-def _function(term: Term, function: Callable[..., Value], args: list[Code]) -> Code:
-    code = _direct(function, args)
-
-    def run(frame: Frame) -> Value:
-        try:
-            return code(frame)
-        except Undefined:
-            raise
-        except OutsideDomain as error:
-            cause = error
-            name = term.op if term.loose else show(term)
-            raise Undefined(term, lambda: f"{name} is undefined: {cause}") from None
-
-    return run
-
-
-def _relation(term: Term, left: Code, right: Code) -> Code:
-    holds = _RELATIONS[term.op]
-    if term.args[0].sort not in (INT, REAL):
-        return lambda frame: holds(equal(left(frame), right(frame)), True)
-
-    def run(frame: Frame) -> Value:
-        x, y = left(frame), right(frame)
-        if type(x) is Real or type(y) is Real:
-            return holds(reals.sign(x - y), 0)
-        return holds(x, y)
-
-    return run
-
-
-def _application(function: Code, args: list[Code]) -> Code:
-    for arg in args:
-        function = _applied(function, arg)
-    return function
-
-
-def _applied(function: Code, arg: Code) -> Code:
-    return lambda frame: function(frame)(arg(frame))
-
-
-def _plain(term: Term, args: list[Code]) -> Code:
-    match term.op, args:
-        case "add", [x, y]:
-            return lambda frame: x(frame) + y(frame)
-        case "mul", [x, y]:
-            return lambda frame: x(frame) * y(frame)
-        case "add", _:
-            return lambda frame: sum([arg(frame) for arg in args])
-        case "mul", _:
-            return lambda frame: reals.product([arg(frame) for arg in args])
-        case "sub", [x, y]:
-            return lambda frame: x(frame) - y(frame)
-        case "neg", [x]:
-            return lambda frame: -x(frame)
-        case "not", [x]:
-            return lambda frame: not x(frame)
-        case "if", [condition, x, y]:
-            return lambda frame: x(frame) if condition(frame) else y(frame)
-        case "lambda", [body]:
-            return lambda frame: lambda value: body((*frame, value))
-        case "app", [function, *rest]:
-            return _application(function, rest)
-        case "record", _:
-            return lambda frame: Record([arg(frame) for arg in args])
-        case "field", [record]:
-            return lambda frame: record(frame)[term.value]
-    raise Error(f"cannot evaluate {term.op}")
 
 
 class Routine:
@@ -404,7 +305,7 @@ class Routine:
         facts = [
             f"{show(side)} is {show(reals.as_term(evaluate(side, values)))}"
             for side in failed.args
-            if failed.op in _RELATIONS and side.sort == INT and side.op != "num"
+            if failed.op in RELATIONS and side.sort == INT and side.op != "num"
         ]
         facts += [
             f"{name} is {values[variable(name, sort)]}"

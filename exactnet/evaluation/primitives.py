@@ -24,12 +24,13 @@ def _affine(m: int, n: int, weight: Value, bias: Value) -> Layer:
 
 
 def _weight(layer: Layer, i: int, j: int) -> Number:
+    i, j = integer(i), integer(j)
     inside = 1 <= i <= layer.rows and 1 <= j <= layer.cols
     return exact(layer.weight(i - 1, j - 1)) if inside else 0
 
 
 def _bias(layer: Layer, i: int) -> Number:
-    return exact(layer.bias(i - 1)) if 1 <= i <= layer.rows else 0
+    return exact(layer.bias(i - 1)) if 1 <= integer(i) <= layer.rows else 0
 
 
 def _apply(layer: Layer, x: Vec) -> Vec:
@@ -68,7 +69,7 @@ def _refitted(_: int, family: Family) -> Net:
 PRIMITIVES: dict[str, Callable[..., Value]] = {
     "vector": lambda _, family: Vec(family.items),
     "dim": len,
-    "entry": lambda x, i: x[i - 1] if 1 <= i <= len(x) else 0,
+    "entry": lambda x, i: x[i - 1] if 1 <= integer(i) <= len(x) else 0,
     "affine": _affine,
     "rows": lambda layer: layer.rows,
     "cols": lambda layer: layer.cols,
@@ -76,8 +77,8 @@ PRIMITIVES: dict[str, Callable[..., Value]] = {
     "bias": _bias,
     "network": lambda _, family: Net(family.items),
     "depth": lambda f: f.depth,
-    "width": lambda f, k: f.width(k),
-    "layer": lambda f, k: f.layer(k),
+    "width": lambda f, k: f.width(integer(k)),
+    "layer": lambda f, k: f.layer(integer(k)),
     "erf": reals.erf,
 }
 
@@ -93,6 +94,6 @@ FAST_FORMS: dict[str, Callable[..., Value]] = {
     "block_diagonal": lambda _, family: layers.block_diagonal(family.items),
     "layer_nonzeros": _nonzeros,
     "layer_max_weight": _max_weight,
-    "copy_net": lambda d, n: Net([layers.tiled_identity(d, n, 1)]),
-    "sum_net": lambda d, n: Net([layers.tiled_identity(d, 1, n)]),
+    "copy_net": lambda d, n: Net([layers.tiled_identity(integer(d), integer(n), 1)]),
+    "sum_net": lambda d, n: Net([layers.tiled_identity(integer(d), 1, integer(n))]),
 }

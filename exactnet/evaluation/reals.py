@@ -151,6 +151,8 @@ def _cancels(x: Real) -> bool:
     """Whether algebra alone turns x into 0. Nothing here compares numbers approximately."""
     import sympy
 
+    if any(part.op in ("floor", "max") for part in _parts(x, lambda _: True)):
+        return False
     try:
         expression = to_sympy(x)
     except LimitError:

@@ -25,6 +25,7 @@ from .search import Stuck, establish, follows
 from .verdict import Verdict
 
 REPORT_SHARE = 0.03  # of the time, kept to describe an `unknown`
+FIRST_SECONDS = 0.4  # for a proof, before any real search for a counterexample
 NO_INSTANCE = "no instance of the hypotheses was found, so the claim may hold vacuously"
 
 
@@ -52,6 +53,7 @@ class Decision:
         self.notes: dict[str, None] = {}
         self.searches: list[Search] = []
         self.nearest = ""
+        self.was_cut_short = False
 
     def run(self) -> None:
         self.seconds = remaining()
@@ -73,10 +75,12 @@ class Decision:
         """Cheap things first. The shares are of the whole time."""
         share = self.seconds / 10
         yield lambda: self.searches[0].run(2 * share if self._is_closed else share / 4, episodes=1)
-        yield lambda: self._proof(self.claim, 1, min(2 * share, 5), self.steps)
+        yield lambda: self._proof(self.claim, 1, min(share, FIRST_SECONDS), self.steps)
         yield lambda: self.searches[0].run(min(share / 20, 0.05), episodes=4)
         yield lambda: self._check_definedness(0.02)
         yield lambda: self._look(min(share / 10, 0.1))
+        if self.was_cut_short:
+            yield lambda: self._proof(self.claim, 1, 2 * share, self.steps)
         yield lambda: self._proof(self.claim, 2, 2 * share, self.steps)
         yield lambda: self._check_consistency(2)
         yield self._add_guided_search
@@ -110,6 +114,7 @@ class Decision:
             stuck = failure
         except OutOfTime as late:
             stuck = getattr(late, "stuck", None)
+            self.was_cut_short |= claim is self.claim
         except LimitError as limit:
             self.limit = limit
         except Unproved as gap:

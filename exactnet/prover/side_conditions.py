@@ -22,7 +22,7 @@ def as_claim(condition: Condition, claim: Claim) -> Claim:
 
 def advice(condition: Condition, claim: Claim) -> str:
     """The hypothesis to add, with the ranges of the indices that it speaks of."""
-    term, needs = show(condition.term), _missing(condition)
+    term, needs = show(condition.term), _missing(condition, claim)
     if not needs.free:
         return f"{term} is undefined: it needs {show(needs)}"
     in_hypothesis = any(
@@ -39,7 +39,7 @@ def complaint(condition: Condition, claim: Claim, failure: Verdict) -> str:
     return advice(condition, claim) + closed + example
 
 
-def _missing(condition: Condition) -> Term:
+def _missing(condition: Condition, claim: Claim) -> Term:
     needs = condition.needs
     if needs.op == "and":
         parts = [part for part in flattened([needs]) if normal(part) is not TRUE]
@@ -47,6 +47,7 @@ def _missing(condition: Condition) -> Term:
     if condition.term.op == "pow" and needs.op == "or":
         options = [part for part in needs.args if normal(node("not", part)) is not TRUE]
         needs = options[0] if options else needs
-    scope = condition.scope
-    start = next((i for i, v in enumerate(scope) if v.op == "var" and v.value in needs.free), None)
-    return needs if start is None else Condition(condition.term, needs, scope[start:]).formula()
+    for start, item in enumerate(condition.scope):
+        if item.op == "var" and item not in claim.variables and item.value in needs.free:
+            return Condition(condition.term, needs, condition.scope[start:]).formula()
+    return needs

@@ -40,6 +40,31 @@ def test_the_simplest_witness_is_found(claim, given, simplest):
     assert witness(claim, given) == simplest
 
 
+SANDWICH = "params(compose(identity(outputs(f)), f, identity(inputs(f))))"
+ENDS = "m == max(inputs(f), outputs(f))"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "simplest"),
+    [
+        (
+            "params(diagonal(repeat(f, n))) <= (49/100*4n^2 - 1)*n*params(f)",
+            "n >= 2, architecture(f) == shape(1, 1, 1)",
+            {"n": 24, "f": net(1, 1, 1)},
+        ),
+        (
+            f"{SANDWICH} <= 4/5*2m*params(f) + 29/12*4m^2",
+            f"{ENDS}, depth(f) >= 2",
+            {"m": 1, "f": net(1, 12, 1)},
+        ),
+        (f"{SANDWICH} <= 5/6*2m*params(f) + 12/5*4m^2", ENDS, {"m": 1, "f": net(1, 1)}),
+        ("params(max_net(d)) <= 1.99d^3", "d >= 1", {"d": 1}),
+    ],
+)
+def test_false_neighbours_of_the_papers_constants(claim, given, simplest):
+    assert witness(claim, given) == simplest
+
+
 def test_a_margin_of_ten_to_the_minus_thirty():
     x = witness("x*log(x) >= -exp(-1) + 1e-30", "x > 0")["x"]
     assert (x * sympy.log(x) + sympy.exp(-1)).evalf(80) < 1e-30

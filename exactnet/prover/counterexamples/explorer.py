@@ -28,8 +28,9 @@ class Explorer:
 
     def episodes(self) -> Iterator[Iterator[Point]]:
         yield self._visit([({}, ())])
-        for spread in (0.7, 1, 1.5, 2, 2, 3, 4):
-            yield self._draws(self._small(spread), 6)
+        for spread, octaves in ((0.7, 8), (1.5, 30), (2, 4), (4, 12)):
+            yield self._draws(self._small(spread), 9)
+            yield self._draws(self._wide(octaves), 6)
         for turn, octaves in enumerate(cycle((3, 6, 12, 4, 30, 8, 80))):
             yield self._draws(self._wide(octaves), 20)
             yield self.descent(self._start(True), relative=turn % 2 == 0)
@@ -96,7 +97,8 @@ class Explorer:
             groups.setdefault(kind(key), []).append(key)
         singles = [[key] for key in point.genes]
         self.random.shuffle(singles)
-        singles.sort(key=lambda keys: len(keys[0]) > 1)
+        claimed = self.problem.claim.conclusion.free
+        singles.sort(key=lambda keys: (keys[0][0].value not in claimed, len(keys[0]) > 1))
         together = [group for group in groups.values() if len(group) > 1]
         whole = [key for key in point.genes if key[-1] not in ("depth", "dim", "form")]
         self.random.shuffle(together)

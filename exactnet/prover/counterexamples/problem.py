@@ -16,7 +16,7 @@ from ...evaluation.reals import Number, Undecided
 from ...kernel.definedness import call_body
 from ...kernel.errors import Error, LimitError
 from ...kernel.sorts import INT, REAL, fits
-from ...kernel.terms import Term, called, fresh, instantiate, node, subterms
+from ...kernel.terms import Term, called, fresh, instantiate, make, node, subterms
 from ...language.entries import Claim
 from ..clock import tick
 from .domains import INTEGERS, REALS, Domain, tidy
@@ -162,6 +162,8 @@ class Problem:
         self.space = Space(_domains(claim), _solved(claim), FIRST_WORK)
         self.hypotheses = len(claim.hypotheses)
         self.met_limits = False
+        used = make("and", [*claim.hypotheses, claim.conclusion]).free
+        self._free = [v for v in claim.variables if v.value in used and v not in self.space.solved]
         self._compiler = Compiler(Mode.STRICT)
         self._demands = [_demand(self._compiler, formula, True) for formula in claim.hypotheses]
         self._demands.append(_demand(self._compiler, claim.conclusion, False))
@@ -185,9 +187,8 @@ class Problem:
         sample, miss, met = self.sample(genes, draw), None, 0
         frame = (sample.run, None)
         try:
-            for var in self.claim.variables:
-                if var not in self.space.solved:
-                    sample[var]
+            for var in self._free:  # so that an early miss does not lose their genes
+                sample[var]
             for demand in self._demands:
                 if (miss := demand(frame)) is not None:
                     break
