@@ -6,12 +6,13 @@ from time import process_time
 from typing import Any, NamedTuple
 
 from ..kernel.errors import Error
+from ..kernel.rules import hypotheses_of
 from ..kernel.terms import FALSE, Term, variable
 from ..language import LIBRARY, Claim, Entry, Fact, Place, Scope, show
 from ..prover.backstop import hard_limit
 from ..prover.clock import OutOfTime, attempt
 from ..prover.counterexamples.search import Search, refute
-from ..prover.lemmas import asserted, record_of, scope_of, search
+from ..prover.lemmas import asserted, names_used, record_of, scope_of, search
 from ..prover.search import Stuck, check_definition, establish, follows
 from ..prover.verdict import Verdict, assignment
 from .geometric import decide_by_geometry, may_be_geometric
@@ -23,7 +24,6 @@ COUNTEREXAMPLE = 2.0  # seconds for one to a statement or a step that was expect
 
 class Task(NamedTuple):
     entry: Entry
-    scope: Scope  # what stands before the entry
     timeout: float
     instance_seconds: float  # to look for values that meet the hypotheses; 0 skips that
 
@@ -46,18 +46,33 @@ def located(place: Place, message: str) -> str:
     return message if message.startswith(f"{place.file}:") else f"{place}: {message}"
 
 
+def whole_file(entry: Entry) -> Scope:
+    return Scope(entry.scope.parent, entry.scope.table)
+
+
 def _definition(task: Task) -> Finding:
+    """That a recursive call fits its place is often a theorem about the definition itself.
+
+    The kernel gives every definition a meaning, defined or not, so this is not circular.
+    """
+    constant, scope = task.entry.value.term, task.entry.scope
+    if constant.value.measure is not None:
+        with suppress(Error):
+            whole_file(task.entry).automatic()
+            scope = whole_file(task.entry)
     try:
         with hard_limit(task.timeout):
-            check_definition(task.entry.value.term, task.scope)
+            shown = check_definition(constant, scope) or ()
     except (Stuck, OutOfTime) as failure:
         finding = _stopped(failure, task.entry.place, task.timeout)
         finding.status = "error" if isinstance(failure, Stuck) else "unknown"
         finding.notes.append(
             "a body must be defined under `requires`, and a recursion must descend"
         )
+        if constant.value.measure is not None:
+            finding.notes.append("a later automatic theorem of the file may show that a call fits")
         return finding
-    return Finding("defined")
+    return Finding("defined", uses=names_used(hypotheses_of(shown), scope))
 
 
 def _theorem(task: Task) -> Finding:

@@ -17,6 +17,7 @@ class Finding:
     status: str
     message: str = ""
     record: dict[str, Any] | None = None  # a kernel proof of the entry
+    uses: list[str] = field(default_factory=list)  # the facts that show a body to be defined
     geometric: bool = False
     witness: dict[str, Any] | None = None
     counterexample: str = ""  # the witness and both sides, for people

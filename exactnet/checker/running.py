@@ -12,22 +12,21 @@ from typing import Any
 from ..kernel.errors import Error
 from ..kernel.terms import subterms
 from ..language import Entry, Fact, Scope, prelude, standard
-from ..language.scope import VALUE
+from ..language.scope import FACT, VALUE
 from ..prover import cache
-from ..prover.encoding import bottom_up, term_parts
+from ..prover.encoding import term_parts
 from ..prover.lemmas import (
-    ACCEPTED,
     Derivation,
     asserted,
-    assumed,
     cache_key,
     recall,
     replay,
     scope_of,
 )
-from .attempts import Task, located, perform
+from .attempts import Task, located, perform, whole_file
 from .results import Finding, Result, Run
 from .selection import is_bundled, select
+from .settling import settle
 from .workers import Workers, cores
 
 
@@ -63,9 +62,8 @@ class _Checker:
         self.derivations: dict[Entry, Derivation] = {}
         self.pending = list(reversed(requested))
         self.replay_seconds, self.cached = 0.0, 0
-        # Whatever an entry can use is in scope at the last requested entry of its file.
-        last = {entry.place.file: entry for entry in sorted(requested, key=lambda x: x.place.line)}
-        visible = [entry for end in last.values() for entry in end.scope.entries()]
+        files = {id(entry.scope.table): entry for entry in requested}
+        visible = [found for entry in files.values() for found in whole_file(entry).entries()]
         everything = list(dict.fromkeys([*visible, *requested]))
         self.workers = Workers(self.work, everything, options.jobs or cores())
 
@@ -80,12 +78,9 @@ class _Checker:
                 if bar is not None:
                     bar.total = len(self.results) + len(self.pending)
                     bar.update(len(self.needs) - bar.n)
-        settled: dict[Entry, Result] = {}
-        for root in self.requested:
-            for entry in bottom_up(root, self.checked_needs, settled):
-                settled[entry] = self.settle(entry)
-        results = [result for entry, result in settled.items() if entry not in self.requested]
-        results += [settled[entry] for entry in self.requested]
+        settle(self.results, self.needs, self.derivations)
+        results = [result for result in self.results.values() if not result.requested]
+        results += [self.results[entry] for entry in self.requested]
         return Run(results, perf_counter() - start, self.replay_seconds, self.cached)
 
     def instance_seconds(self, entry: Entry) -> float:
@@ -96,7 +91,7 @@ class _Checker:
         return 0.5 if not is_bundled(entry) else 0.05 if entry.value.source else 0
 
     def work(self, entry: Entry) -> Finding:
-        return perform(Task(entry, entry.scope, self.options.timeout, self.instance_seconds(entry)))
+        return perform(Task(entry, self.options.timeout, self.instance_seconds(entry)))
 
     def begin(self, entry: Entry) -> None:
         """Settle what needs no search, and queue the rest."""
@@ -154,6 +149,8 @@ class _Checker:
                 message = f"{entry.place}: the kernel refused the proof that was found: {error}"
                 result.finding = Finding("unknown", message)
             self.replay_seconds += perf_counter() - start
+        if finding.uses:
+            uses = tuple(x for x in whole_file(entry).entries(FACT) if x.name in finding.uses)
         self.depend(entry, uses)
 
     def depend(self, entry: Entry, uses: Iterable[Entry]) -> None:
@@ -161,39 +158,6 @@ class _Checker:
         self.needs[entry] += _definitions(entry)
         if not self.options.trust:
             self.pending += self.needs[entry]
-
-    def checked_needs(self, entry: Entry) -> list[Entry]:
-        return [needed for needed in self.needs[entry] if needed in self.results]
-
-    def settle(self, entry: Entry) -> Result:
-        """The final verdict, once all that the entry needs has its own."""
-        result, needs = self.results[entry], self.needs[entry]
-        finding = result.finding
-        ACCEPTED.pop(entry, None)
-        if not result.ok and finding.record is None:
-            return result
-        checked = [self.results[needed] for needed in self.checked_needs(entry)]
-        unchecked = [x.name for x in needs if x not in self.results and x.kind == "theorem"]
-        failed = [x.name for x in checked if not x.trusted and not _is_usable(x)]
-        trusted = sorted({*unchecked, *[name for x in checked for name in x.trusted]})
-        if failed:
-            finding.status = "unknown"
-            finding.message = f"{entry.place}: it rests on {', '.join(failed)}, which is not proved"
-        elif trusted:
-            finding.status, result.trusted = "unknown", trusted
-            finding.message = f"NOT PROVED: its steps hold, taking on trust {', '.join(trusted)}"
-        elif not result.ok:
-            finding.message = f"{entry.place}: the statement is true, but is marked `refute`"
-        elif finding.geometric:
-            ACCEPTED[entry] = assumed(entry.name, "geometry", entry.value.claim)
-        elif entry in self.derivations:
-            ACCEPTED[entry] = self.derivations[entry].lemma(entry.name)
-        return result
-
-
-def _is_usable(result: Result) -> bool:
-    """A witness refutes a statement, but gives the kernel no theorem to build on."""
-    return result.ok and (result.fact is None or result.entry in ACCEPTED)
 
 
 def _definitions(entry: Entry) -> list[Entry]:

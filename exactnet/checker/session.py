@@ -142,6 +142,7 @@ class Session:
         return self.load_network(found[2] or "f", path)
 
     def _load_proofs(self, path: Path) -> Answer:
+        read_text(path)  # a missing file is a mistake in the command, not a result
         run = check(path, progress=True)
         failures = [result for result in run.entries if not result.ok]
         lines = [*map(display.row, failures), display.summary(run)]

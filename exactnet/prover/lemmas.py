@@ -114,10 +114,13 @@ def search(fact: Fact) -> dict[str, Any]:
 
 def record_of(theorem: Theorem, scope: Scope) -> dict[str, Any]:
     """Plain data: a proof, and the names of the facts that it uses."""
-    # A fact that was never read cannot have been used, and stays unread.
+    return {"uses": names_used(theorem.hypotheses, scope), "proof": encode(theorem)}
+
+
+def names_used(hypotheses: frozenset[Term], scope: Scope) -> list[str]:
+    """A fact that was never read cannot have been used, and stays unread."""
     read = scope.facts(read_only=True)
-    names = {fact.name for fact in read if normal(fact.goal) in theorem.hypotheses}
-    return {"uses": sorted(names), "proof": encode(theorem)}
+    return sorted({fact.name for fact in read if normal(fact.goal) in hypotheses})
 
 
 def replay(claim: Claim, record: Any, scope: Scope) -> Derivation:
