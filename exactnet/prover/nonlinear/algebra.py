@@ -172,7 +172,6 @@ def is_integral(p: Polynomial) -> bool:
 
 
 def term(p: Polynomial) -> Term:
-    """`spell`, telling the kernel's cache what it would find: the atoms are in normal form."""
     return normal(spell(p))
 
 

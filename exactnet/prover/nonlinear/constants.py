@@ -31,8 +31,8 @@ def balls(p: Polynomial, precisions: tuple[int, ...] = PRECISIONS) -> Iterator[t
         yield value, precision
 
 
-def positive_constant(p: Polynomial) -> Fact | None:
-    for value, precision in balls(p):
+def positive_constant(p: Polynomial, precisions: tuple[int, ...] = PRECISIONS) -> Fact | None:
+    for value, precision in balls(p, precisions):
         if value > 0:
             return _enclosed(p, precision)
         if value <= 0:

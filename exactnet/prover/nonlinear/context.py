@@ -42,6 +42,7 @@ from .facts import (
     nonzero,
     restated,
     strengthened,
+    total,
     weakened,
 )
 from .signs import Signs
@@ -74,6 +75,7 @@ class Context(Signs):
     def __init__(self, examine: Examiner, shortcut: Callable[[Context, Term], Fact | None]) -> None:
         super().__init__()
         self._examine, self._shortcut = examine, shortcut
+        self.cases = 0  # how many suppositions deep this is
         self.bits = 16  # of the bounds on constants
         self.entries: dict[Any, tuple[Fact, Kind]] = {}
         self.rules: dict[Term, Fact] = {}  # an equation that is solved for the atom
@@ -382,8 +384,12 @@ def rounded(fact: Fact) -> Fact:
     p = scaled(1 / abs(content(fact.p)), fact.p)
     value = p.get((), NOUGHT)
     if fact.relation in ("==", "!="):
-        return Fact(p if value.q == 1 else {(): value}, fact.relation, lambda _: fact.theorem)
+        if value.q == 1:
+            return fact if p == fact.p else Fact(p, fact.relation, lambda _: fact.theorem)
+        return Fact({(): value}, fact.relation, lambda _: fact.theorem)
     whole = value.ceil() - 1 if fact.strict else value.floor()
+    if whole == value:
+        return fact if p == fact.p else total((1 / abs(content(fact.p)), [fact]))
     return Fact(offset(p, whole - value), ">=", lambda _: fact.theorem)
 
 

@@ -123,7 +123,9 @@ class Estimates:
         part = f // self._convert(pivot.monomial) / pivot.coefficient
         if pivot.fact.relation == "==":
             return part
-        signs = [(i, self.bounds.atom_sign(self.names[i])) for i, k in enumerate(part.degrees()) if k > 0]
+        signs = [
+            (i, self.bounds.atom_sign(self.names[i])) for i, k in enumerate(part.degrees()) if k > 0
+        ]
         signs = [(i, sign) for i, sign in signs if sign != 1]
         if not signs and (max(weights := part.coeffs(), default=0) <= 0 or min(weights) > 0):
             return part if weights and weights[0] > 0 else 0 * part

@@ -97,7 +97,9 @@ def exp_monotone(gap: Fact, small: Polynomial) -> Fact:
     p = minus(call("exp", large), call("exp", small))
     relation = ">" if gap.strict else ">="
     return deferred(
-        p, relation, lambda: total((1, [exp_tangent(large, small)]), (1, [gap, exp_positive(small)]))
+        p,
+        relation,
+        lambda: total((1, [exp_tangent(large, small)]), (1, [gap, exp_positive(small)])),
     )
 
 
@@ -175,7 +177,9 @@ def _log_of_atom(context: Context, x: Fact, atom: Term) -> Fact | None:
     if atom.op == "exp":
         return log_exp(arguments(atom)[0])
     if atom.op == "sqrt" and atom in context.relations:
-        square = applied("log", times(x.p, x.p), *arguments(atom), [(1, [context.relations[atom][1]])])
+        square = applied(
+            "log", times(x.p, x.p), *arguments(atom), [(1, [context.relations[atom][1]])]
+        )
         return total((1, [square]), (-1, [log_mul(x, x)]))
     if atom in context.inverses and (y := context.show(call("inv", x.p), strict=True)):
         one = applied("log", times(x.p, y.p), UNIT, [(1, [context.inverses[atom]])])
@@ -212,7 +216,9 @@ def _bound_exp(context: Context, atom: Term, numerically: bool) -> None:
         for end in (1, -1) if times(e, single(log)) == t and not is_number(e) else ():
             edge, sign = context.least(scaled(end, e)), context.show(scaled(side, single(log)))
             if edge and sign and 0 < abs(k := edge.value.floor()) <= (4 if log.free else 1_000):
-                gap = derived(offset(scaled(end, e), -fmpq(k)), edge.fact.relation, [(1, [edge.fact])])
+                gap = derived(
+                    offset(scaled(end, e), -fmpq(k)), edge.fact.relation, [(1, [edge.fact])]
+                )
                 other = scaled(end * fmpq(k), single(log))
                 context.add(exp_monotone(multiplied(gap, sign), other if end * side > 0 else t))
     for side in (1, -1):

@@ -3,51 +3,74 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-
-from flint import fmpq
+from functools import cache
+from itertools import product
+from math import prod
 
 from ...kernel.arithmetic import comparison, contradict, square, trichotomy
-from ...kernel.normal import negation, normal
+from ...kernel.normal import normal
 from ...kernel.polynomials import Polynomial, polynomial, spell
 from ...kernel.rules import Theorem, assume, congruence, discharge, propagate
 from ...kernel.terms import ZERO, Term, make, node, replace
 from ..logic import absurdity, law
-from .algebra import NOUGHT, UNITY, Number, constant, is_number, minus, plus, scaled, times
+from .algebra import NOUGHT, Number, constant, is_number, minus, plus, scaled, times
 
 OPERATORS = {">=": "ge", ">": "gt", "==": "eq", "!=": "ne"}
 
 
-class Fact:
-    """`p relation 0`. `prove` takes the fact, and gives a theorem of its formula."""
+# A polynomial as a sum: for each product of premises, its multiplier.
+Parts = dict[tuple[Theorem, ...], Polynomial]
+MAX_INLINED = 12  # parts of a product of facts, past which the factors get steps of their own
 
-    def __init__(self, p: Polynomial, relation: str, prove: Callable[[Fact], Theorem]) -> None:
-        self.p, self.relation, self._prove = p, relation, prove
-        self.strict = relation == ">"
+
+class Fact:
+    """`p relation 0`. `prove` takes the fact, and gives a theorem of its formula.
+
+    A fact that is a mere sum of others can also `unfold`, and then needs no step of its own.
+    """
+
+    def __init__(
+        self,
+        p: Polynomial,
+        relation: str,
+        prove: Callable[[Fact], Theorem],
+        unfold: Callable[[], Parts] | None = None,
+    ) -> None:
+        self.p, self.relation, self.strict = p, relation, relation == ">"
+        self._prove, self._unfold = prove, unfold
+        self._theorem: Theorem | None = None
+        self._unfolded: Parts | None = None
 
     def __repr__(self) -> str:
         return f"{spell(self.p)} {self.relation} 0"
 
-    @cached_property
+    @property
     def formula(self) -> Term:
         return normal(node(OPERATORS[self.relation], spell(self.p), ZERO))
 
-    @cached_property
+    @property
     def theorem(self) -> Theorem:
-        return self._prove(self)
+        if self._theorem is None:
+            self._theorem = self._prove(self)
+        return self._theorem
 
-    @cached_property
-    def parts(self) -> list[tuple[fmpq, list[Theorem]]]:
-        """p as a sum of multiples of premises: the kernel scales a comparison, and may round it."""
-        if is_number(self.p):
-            return [(c, []) for c in self.p.values()]
+    def folded(self) -> Parts:
+        """p by its own theorem: the kernel scales a comparison, and may round it."""
+        if is_number(self.p) and not self.is_false:
+            return {(): self.p} if self.p else {}
         found = comparison(self.theorem.conclusion)
         if found is None:
             raise Absurd(self.theorem)
         monomial = next(m for m in self.p if m)
         scale = self.p[monomial] / found[0][monomial]
         lost = self.p.get((), NOUGHT) - scale * found[0].get((), NOUGHT)
-        return [(scale, [self.theorem]), *([(lost, [])] if lost else [])]
+        return {(self.theorem,): constant(scale)} | ({(): constant(lost)} if lost else {})
+
+    def unfolded(self) -> Parts:
+        if self._unfolded is None:
+            plain = self._unfold is None or self._theorem is not None or is_number(self.p)
+            self._unfolded = self.folded() if plain or self._unfold is None else self._unfold()
+        return self._unfolded
 
     @property
     def is_false(self) -> bool:
@@ -94,52 +117,83 @@ def read(theorem: Theorem) -> Fact | None:
 
 def contradiction(summands: Sequence[Summand], shifts: Sequence[Fact] = ()) -> Theorem:
     """`false`, from summands that add up to something negative."""
-    steps = []
     try:
-        for multiplier, factors in summands:
-            scale = multiplier if isinstance(multiplier, dict) else constant(multiplier)
-            for factor in factors:
-                if factor.is_false:
-                    return factor.theorem
-            for premises, weight in _expanded(factors).items() if scale else ():
-                steps.append((spell(scaled(weight, scale)), list(premises)))
+        parts = _parts(summands)
     except Absurd as absurd:
         return absurd.theorem
+    steps = [(spell(multiplier), list(premises)) for premises, multiplier in parts.items()]
     return contradict(steps, [shift.theorem for shift in shifts])
 
 
-def _expanded(factors: Sequence[Fact]) -> dict[tuple[Theorem, ...], fmpq]:
-    result: dict[tuple[Theorem, ...], fmpq] = {(): UNITY}
-    for factor in factors:
-        previous, result = result, {}
-        for premises, weight in previous.items():
-            for c, more in factor.parts:
-                key = (*premises, *more)
-                result[key] = result.get(key, NOUGHT) + weight * c
-    return result
+def _parts(summands: Sequence[Summand]) -> Parts:
+    result: Parts = {}
+    for multiplier, factors in summands:
+        options = [factor.unfolded() for factor in factors]
+        if len(options) > 1 and prod(map(len, options)) > MAX_INLINED:
+            options = [
+                f.folded() if len(o) > 1 else o for f, o in zip(factors, options, strict=True)
+            ]
+        parts: Parts = {(): _multiplier(multiplier)}
+        for option in options:
+            previous, parts = parts, {}
+            for (premises, one), (more, other) in product(previous.items(), option.items()):
+                parts[premises + more] = plus(parts.get(premises + more, {}), times(one, other))
+        for premises, one in parts.items():
+            result[premises] = plus(result[premises], one) if premises in result else one
+    return {premises: multiplier for premises, multiplier in result.items() if multiplier}
 
 
-def by_refuting(p: Polynomial, relation: str, refute: Callable[[Fact], Theorem]) -> Fact:
+def _multiplier(multiplier: Polynomial | Number) -> Polynomial:
+    return multiplier if isinstance(multiplier, dict) else constant(multiplier)
+
+
+def by_refuting(
+    p: Polynomial,
+    relation: str,
+    refute: Callable[[Fact], Theorem],
+    unfold: Callable[[], Parts] | None = None,
+) -> Fact:
     """The fact whose denial `refute` turns into `false`."""
 
     def prove(fact: Fact) -> Theorem:
         if is_number(p) and not fact.is_false:
             return propagate(fact.formula, [])
-        return discharge(negation(fact.formula), refute(fact.denial()))
+        denial = fact.denial()
+        return discharge(denial.theorem.conclusion, refute(denial))
 
-    return Fact(p, relation, prove)
+    return Fact(p, relation, prove, unfold)
 
 
 def derived(
     p: Polynomial, relation: str, summands: Sequence[Summand], shifts: Sequence[Fact] = ()
 ) -> Fact:
     """The fact about p, if p is the sum, or for an inequality plainly no less."""
+
+    def unfold() -> Parts:
+        slack = p.get((), NOUGHT)
+        for multiplier, factors in summands:
+            ends = [q.get((), NOUGHT) for q in (_multiplier(multiplier), *[f.p for f in factors])]
+            slack -= prod(ends)
+        return _parts([*summands, (slack, [])])
+
+    def prove_equation(_: Fact) -> Theorem:
+        if (
+            len(summands) == 1
+            and len(summands[0][1]) == 1
+            and is_number(_multiplier(summands[0][0]))
+        ):
+            return summands[0][1][0].theorem
+        above, below = derived(p, ">=", summands), derived(scaled(-1, p), ">=", negated(summands))
+        return equation(above, below).theorem
+
     if relation == "==":
-        if len(summands) == 1 and len(summands[0][1]) == 1 and not isinstance(summands[0][0], dict):
-            return Fact(p, "==", lambda _: summands[0][1][0].theorem)
-        opposite = negated(summands)
-        return equation(derived(p, ">=", summands), derived(scaled(-1, p), ">=", opposite))
-    return by_refuting(p, relation, lambda no: contradiction([*summands, (1, [no])], shifts))
+        return Fact(p, relation, prove_equation, unfold)
+    return by_refuting(
+        p,
+        relation,
+        lambda no: contradiction([*summands, (1, [no])], shifts),
+        None if shifts else unfold,
+    )
 
 
 def equation(above: Fact, below: Fact) -> Fact:
@@ -168,7 +222,7 @@ def total(*summands: Summand) -> Fact:
     p: Polynomial = {}
     relation = "=="
     for multiplier, factors in summands:
-        scale = multiplier if isinstance(multiplier, dict) else constant(multiplier)
+        scale = _multiplier(multiplier)
         p = plus(p, times(scale, *[factor.p for factor in factors]))
         if scale and all(factor.relation != "==" for factor in factors):
             strict = relation == ">" or all(factor.strict for factor in factors)
@@ -223,13 +277,11 @@ def restated(fact: Fact, p: Polynomial, equations: Sequence[Summand]) -> Fact:
 
 
 def negated(equations: Sequence[Summand]) -> list[Summand]:
-    return [(scaled(-1, m) if isinstance(m, dict) else -m, facts) for m, facts in equations]
+    return [(scaled(-1, _multiplier(m)), facts) for m, facts in equations]
 
 
 def multiples(factor: Polynomial, equations: list[Summand]) -> list[Summand]:
-    return [
-        (times(factor, m if isinstance(m, dict) else constant(m)), facts) for m, facts in equations
-    ]
+    return [(times(factor, _multiplier(m)), facts) for m, facts in equations]
 
 
 def congruent(op: str, before: Sequence[Polynomial], changes: Sequence[Change]) -> Fact:
@@ -250,8 +302,9 @@ def applied(op: str, old: Polynomial, new: Polynomial, because: Sequence[Summand
 
 
 def deferred(p: Polynomial, relation: str, build: Callable[[], Fact]) -> Fact:
-    """A fact whose very derivation is put off."""
-    return Fact(p, relation, lambda _: build().theorem)
+    """A fact about just this p, whose very derivation is put off."""
+    built = cache(build)
+    return Fact(p, relation, lambda _: built().theorem, lambda: built().unfolded())
 
 
 TRIVIAL = derived({}, ">=", [])

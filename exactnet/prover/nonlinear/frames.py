@@ -90,7 +90,11 @@ class Frame:
                 origin = derived(scaled(side, single(atom)), relation, [(1, [edges[side].fact])])
             self.origins.append(origin)
             self.limits += [edge.fact for edge in edges.values()]
-        self._changes = [(x, _solved(o.p, x)) for x, o in zip(self.atoms, self.origins, strict=True) if o and o.p != single(x)]
+        self._changes = [
+            (x, _solved(o.p, x))
+            for x, o in zip(self.atoms, self.origins, strict=True)
+            if o and o.p != single(x)
+        ]
         self.is_relative = origin_kind is Origin.RELATIVE and self._relate(facts)
         pairs = list(zip(self.units, self.origins, strict=True))
         self._odd_free = sum(unit for unit, origin in pairs if origin is None)

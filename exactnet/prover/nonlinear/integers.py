@@ -4,7 +4,7 @@ from typing import Any
 
 from flint import fmpq
 
-from ...kernel.polynomials import Monomial
+from ...kernel.polynomials import Monomial, degree
 from ...kernel.sorts import INT
 from ...kernel.terms import Term
 from ..clock import tick
@@ -24,7 +24,7 @@ from .facts import Fact, restated, total
 from .powers import whole_power
 from .views import without_denominators
 
-MAX_ROWS = 150
+MAX_ROWS, MAX_GAINED = 150, 8
 
 
 def _whole_powers(context: Context) -> list[tuple[Term, Fact]]:
@@ -51,21 +51,34 @@ def _whole_powers(context: Context) -> list[tuple[Term, Fact]]:
     return found
 
 
-def refute_over_integers(context: Context) -> None:
-    """Monomials are the unknowns. Raises Refuted if it finds a contradiction."""
+def round_integers(context: Context) -> None:
+    """Monomials are the unknowns. Raises Refuted, or adds the nonlinear facts that rounding gave."""
     facts = [fact for fact, _ in context.entries.values() if fact.relation != "!="]
     powers = _whole_powers(context)
     if not powers and not any(atom.sort == INT for fact in facts for atom in atoms(fact.p)):
         return
-    facts += [edge.fact for m in dict.fromkeys(m for f in facts for m in f.p if m) for side in (1, -1) if (edge := context.edge(m, side))]
+    facts += [
+        edge.fact
+        for m in dict.fromkeys(m for f in facts for m in f.p if m)
+        for side in (1, -1)
+        if (edge := context.edge(m, side))
+    ]
     for atom, equation in powers:
         facts = [_substituted(without_denominators(context, f), atom, equation) for f in facts]
     rows: dict[Any, Fact] = {}
     for fact in facts:
         _keep(rows, fact)
+    gained = None
     while rows and len(rows) <= MAX_ROWS:
         tick()
-        rows = _eliminated(list(rows.values()))
+        facts = list(rows.values())
+        context.meter.work += len(facts) // 4
+        if gained is None and all(atom.sort == INT for atom in atoms(*[f.p for f in facts])):
+            gained = [] if powers else [f for f in facts if degree(f.p) > 1 and f.relation != "=="]
+        rows = _eliminated(facts)
+    if any(x.op in ("floor", "ceil") and x.args[0].sort != INT for x in context.live_atoms()):
+        for fact in sorted(gained or [], key=lambda fact: len(fact.p))[:MAX_GAINED]:
+            context.add(fact)
 
 
 def _substituted(fact: Fact, atom: Term, equation: Fact) -> Fact:

@@ -26,7 +26,7 @@ from .exponentials import exp_monotone, log_monotone
 from .facts import Fact, by_law, derived, multiplied, total
 from .powers import power_monotone
 from .trigonometry import lipschitz_bounds, wave_range, wave_sign
-from .views import without_denominators
+from .views import is_bound, squared_sides, without_denominators
 
 MAX_PAIRS = 40
 MAX_EXPONENTIATED = 12  # the largest power that exponentiating a fact may make
@@ -38,7 +38,7 @@ def add_comparisons(context: Context) -> bool:
     live = context.live_atoms()
     for fact in list(_logarithms(context, live)):
         context.add(fact)
-    for source in (_pairs, _exponentials, _waves, _bernoulli):
+    for source in (_pairs, _exponentials, _waves, _bernoulli, _squares):
         for fact in source(context, live):
             context.add(fact)
     context.settle()
@@ -47,15 +47,21 @@ def add_comparisons(context: Context) -> bool:
 
 def _pairs(context: Context, live: list[Term]) -> Iterator[Fact]:
     written = [atom for atom in context.examined if atom.free and _is_current(context, atom)]
-    written = [x for x in written if x in live or (x in context.rules and _is_alive(context, x, live))]
+    written = [
+        x for x in written if x in live or (x in context.rules and _is_alive(context, x, live))
+    ]
     pairs = [(a, b) for a, b in combinations(written, 2) if a.op == b.op and a.op in _MONOTONE]
     pairs.sort(key=lambda pair: (max(x.height for x in pair), sum(x not in live for x in pair)))
     for a, b in pairs[:MAX_PAIRS]:
-        if a.op == "pow":
-            yield from _powers(context, a, b)
-            continue
-        gap = minus(arguments(a)[0], arguments(b)[0])
-        found = context.sign(gap)
+        yield from compared(context, a, b)
+
+
+def compared(context: Context, a: Term, b: Term) -> Iterator[Fact]:
+    """What follows for two calls of one function, if their arguments can be compared."""
+    if a.op == b.op == "pow":
+        yield from _powers(context, a, b)
+    elif a.op == b.op and a.op in _MONOTONE:
+        found = context.sign(minus(arguments(a)[0], arguments(b)[0]))
         if found is not None:
             fact = context.show(found[1].p, strict=True) or found[1]
             large, small = (a, b) if found[0] > 0 else (b, a)
@@ -144,7 +150,11 @@ def _exponentials(context: Context, live: list[Term]) -> Iterator[Fact]:
     present = nested_atoms([fact.p for fact, _ in context.entries.values()])
     exponents = {m for x in present if x.op == "exp" and x.free for m in arguments(x)[0]}
     bases = [x for x in present if x.op == "log" and any(x in m and len(m) > 1 for m in exponents)]
-    signs = [context.sign(single(x), True, 0) or context.sign(single(x), False, 0) for x in bases]
+    logs = [
+        *map(single, bases),
+        *[minus(single(x), single(y)) for x, y in combinations(bases[:4], 2) if x.free or y.free],
+    ]
+    signs = [context.sign(p, True, 0) or context.sign(p, False, 0) for p in logs]
 
     def is_exponent(monomial: Monomial) -> bool:
         """Whether exp of it is at hand, or is plain: exp(log(x)) or 2^ceil(y)."""
@@ -156,11 +166,16 @@ def _exponentials(context: Context, live: list[Term]) -> Iterator[Fact]:
         if len(gap.p) > 10 or is_closed(gap.p) or any(x.op == "exp" for x in atoms(gap.p)):
             continue
         cleared = without_denominators(context, gap)
-        scaled_up = [multiplied(gap, found[1]) for found in signs if found and cleared is gap]
+        has_logs = any(x.op == "log" for x in atoms(gap.p))
+        scaled_up = [multiplied(gap, found[1]) for found in signs if found and not has_logs]
         for option in (cleared, *scaled_up):
             varying = {m: c for m, c in option.p.items() if any(x.free for x in m)}
             only_logs = all(len(m) == 1 and m[0].op == "log" for m in varying)
-            if not varying or not all(map(is_exponent, option.p)) or (only_logs and gap not in given):
+            if (
+                not varying
+                or not all(map(is_exponent, option.p))
+                or (only_logs and gap not in given)
+            ):
                 continue
             unit = abs(content(varying))
             if not only_logs and option is not cleared:
@@ -168,6 +183,13 @@ def _exponentials(context: Context, live: list[Term]) -> Iterator[Fact]:
             if max(map(abs, varying.values())) <= MAX_EXPONENTIATED * unit:
                 option = total((1 / unit, [option]))
                 yield exp_monotone(option, sides(option.p)[1])
+
+
+def _squares(context: Context, live: list[Term]) -> Iterator[Fact]:
+    """Square the short facts that compare a root with something, such as its floor."""
+    for fact, _ in list(context.entries.values()) if any(x.op == "sqrt" for x in live) else ():
+        if len(fact.p) <= 3 and not is_bound(fact) and (squared := squared_sides(context, fact)):
+            yield squared
 
 
 def _waves(context: Context, live: list[Term]) -> Iterator[Fact]:

@@ -4,9 +4,10 @@ from math import prod
 
 from flint import fmpq_mpoly
 
-from ...kernel.polynomials import Polynomial, degree
+from ...kernel.polynomials import Polynomial, by_key, degree
 from ...kernel.terms import Term
 from .algebra import atoms, is_number, to_flint
+from .constants import PRECISIONS, positive_constant
 from .facts import Fact, Summand, derived, is_strict
 from .intervals import Intervals
 from .univariate import univariate
@@ -34,40 +35,76 @@ def by_shift(
 ) -> tuple[list[Summand], list[Fact]] | None:
     """Measure each atom from one of its bounds, and find no negative coefficient.
 
-    The result is the term that makes f strictly positive, if one is needed, and the bounds.
+    Constants such as log(2) count as part of the coefficients. The result is the terms that must
+    be spelled out, and the bounds for the rest.
     """
-    degrees = f.degrees()
-    present = [i for i, k in enumerate(degrees) if k > 0]
-    options = [[side for side in (1, -1) if bounds.bound(names[i], side)] for i in present]
-    if not all(options) or _is_too_large(f):
+    present = [i for i, k in enumerate(f.degrees()) if k > 0]
+    options = {i: [side for side in (1, -1) if bounds.bound(names[i], side)] for i in present}
+    if not all(options.values()) or _is_too_large(f):
         return None
-    choices = [tuple([some[0] for some in options])]
-    if any(len(some) == 2 and names[i].free for i, some in zip(present, options, strict=True)):
-        choices.append(tuple([some[-1] for some in options]))
-    if any(len(some) == 2 for some in options):
-        falling = [len(s) == 2 and max(f.derivative(i).coeffs()) < 0 for i, s in zip(present, options, strict=True)]
-        choices.append(tuple([some[-falls] for some, falls in zip(options, falling, strict=True)]))
-    for sides in dict.fromkeys(choices):
-        if min(sides, default=1) > 0 and f.leading_coefficient() < 0:
+    closed = [i for i in present if not names[i].free and len(options[i]) == 2]
+    moving = [i for i in present if i not in closed]
+    choices = [tuple([options[i][0] for i in moving])]
+    if any(len(options[i]) == 2 for i in moving):
+        falls = {i: max(f.derivative(i).coeffs()) < 0 for i in moving}
+        choices.append(tuple([options[i][-falls[i]] for i in moving]))
+        choices.append(tuple([options[i][-1] for i in moving]))
+    rough = f.subs({i: bounds.stated[(names[i],), 1].value for i in closed}) if closed else f
+    for choice in dict.fromkeys(choices):
+        sides = dict(zip(moving, choice, strict=True))
+        if min(choice, default=1) > 0 and rough.leading_coefficient() < 0:
             continue
-        edges = {i: bounds.stated[(names[i],), side] for i, side in zip(present, sides, strict=True)}
-        corner = f.subs({i: side * edges[i].value for i, side in zip(present, sides, strict=True)})
+        edges = {i: bounds.stated[(names[i],), side] for i, side in sides.items()}
+        corner = rough.subs({i: side * edges[i].value for i, side in sides.items()})
         if corner.leading_coefficient() < 0:
             continue
         values = list(f.context().gens())
-        for i, side in zip(present, sides, strict=True):
+        for i, side in sides.items():
             values[i] = side * (values[i] + edges[i].value)
-        shifted = f.compose(*values)
+        shifted = rough.compose(*values)
         if min(shifted.coeffs(), default=0) < 0:
             continue
-        shifts = [edge.fact for edge in edges.values()]
-        if not strict or not corner.is_zero():
+        origins = {i: edge.fact for i, edge in edges.items()}
+        shifts = [*origins.values(), *[bounds.stated[(names[i],), 1].fact for i in closed]]
+        if not closed and not (strict and corner.is_zero()):
             return [], shifts
-        for exponents, c in shifted.terms():
-            factors = [edges[i].fact for i in present for _ in range(exponents[i])]
-            if all(factor.strict for factor in factors):
-                return [(c, factors)], shifts
+        spelled = _spelled(bounds, f.compose(*values), names, origins, closed, strict)
+        if spelled is not None:
+            return spelled, shifts
     return None
+
+
+def _spelled(
+    bounds: Intervals,
+    shifted: fmpq_mpoly,
+    names: list[Term],
+    origins: dict[int, Fact],
+    closed: list[int],
+    strict: bool,
+) -> list[Summand] | None:
+    """The terms whose coefficient is not plainly positive, and one that makes the sum strict."""
+    groups: dict[tuple[int, ...], Polynomial] = {}
+    for exponents, c in shifted.terms():
+        constants = sorted([names[i] for i in closed for _ in range(exponents[i])], key=by_key)
+        groups.setdefault(tuple([exponents[i] for i in origins]), {})[tuple(constants)] = c
+    positive = all(bounds.atom_sign(names[i]) > 0 for i in closed)
+    summands: list[Summand] = []
+    for exponents, coefficient in reversed(groups.items()):
+        factors = [
+            fact for fact, k in zip(origins.values(), exponents, strict=True) for _ in range(k)
+        ]
+        is_witness = strict and all(factor.strict for factor in factors)
+        if is_witness or not positive or min(coefficient.values()) < 0:
+            edge = bounds.least(coefficient)
+            if edge is not None and edge.value > 0:
+                sign = derived(coefficient, ">", [(1, [edge.fact])])
+            elif (enclosed := positive_constant(coefficient, PRECISIONS[:2])) is not None:
+                sign = enclosed
+            else:
+                return None
+            summands.append((1, [sign, *factors]))
+            strict = strict and not is_witness
+    return None if strict else summands
 
 
 def _is_too_large(f: fmpq_mpoly) -> bool:

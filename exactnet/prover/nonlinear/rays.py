@@ -65,7 +65,9 @@ def _pruned(columns: Sequence[Vector], equalities: set[int]) -> list[int]:
         alive = kept
 
 
-def _exact(columns: Sequence[Vector], chosen: list[int], equalities: set[int], pivots: int) -> Vector | None:
+def _exact(
+    columns: Sequence[Vector], chosen: list[int], equalities: set[int], pivots: int
+) -> Vector | None:
     """Maximize the gain with A*w <= b. It is unbounded just if there is a ray, whatever b > 0 is.
 
     An irregular b keeps the simplex method from stalling. Unknowns from len(columns) on are slack.

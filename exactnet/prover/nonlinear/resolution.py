@@ -34,7 +34,11 @@ def resolvents(
 
     def resolved(fact: Fact, bounds: list[Fact]) -> Iterator[Fact]:
         nonlocal steps
-        for atom in functions(fact.p)[:1] if len(fact.p) <= MAX_RESOLVED_SIZE else ():
+        for atom in (
+            functions(fact.p)[: 2 if fact is goal else 1]
+            if len(fact.p) <= MAX_RESOLVED_SIZE
+            else ()
+        ):
             parts = coefficients(fact.p, atom)
             found = context.sign(times(parts[-1], power(single(atom), len(parts) - 2)))
             others = [bound for bound in bounds if atom not in atoms(bound.p)]
@@ -56,7 +60,11 @@ def resolvents(
     if goal.relation != "==":
         bounds = [bound for bound in bounds if bound.relation in (">=", ">")]
         yield from resolved(goal, bounds)
-        if any(is_exponential(atom) and atom.op == "inv" for f in (goal, *bounds) for atom in atoms(f.p)):
+        if any(
+            is_exponential(atom) and atom.op == "inv"
+            for f in (goal, *bounds)
+            for atom in atoms(f.p)
+        ):
             goal, *bounds = [without_denominators(context, fact) for fact in (goal, *bounds)]
             steps = 0
             yield from resolved(goal, bounds)

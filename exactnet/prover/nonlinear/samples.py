@@ -156,7 +156,9 @@ def _judged(goals: list[Fact], given: list[Fact], values: dict[Term, Array]) -> 
             if fact in goals and sum(map(len, fact.p)) > 1:
                 nearness = np.minimum(nearness, relative)
             else:
-                violation = violation + np.maximum(-relative, 0) + 1e-3 * (fact.strict & (value == 0))
+                violation = (
+                    violation + np.maximum(-relative, 0) + 1e-3 * (fact.strict & (value == 0))
+                )
     return met, nearness, violation
 
 

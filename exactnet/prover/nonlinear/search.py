@@ -16,13 +16,13 @@ from .algebra import scaled
 from .context import Context, Kind, Refuted
 from .facts import Fact, contradiction, derived, equation, read
 from .frames import Frame, Origin
-from .integers import refute_over_integers
+from .integers import round_integers
 from .orders import add_comparisons
 from .products import Reach, products
 from .relevance import relevant
 from .resolution import functions, resolvents
 from .signs import Meter
-from .views import View, cleared_view, plain_view
+from .views import View, cleared_view, plain_view, without_radicals
 
 if TYPE_CHECKING:
     from .samples import Survey
@@ -36,7 +36,7 @@ class Effort(NamedTuple):
 
 EFFORTS = (Effort(10, 0, 0), Effort(24, 600, 1), Effort(40, 12_000, 2), Effort(80, 300_000, 3))
 REACHES = (Reach(70, 0, 0, 6), Reach(400, 0, 2, 12), Reach(1_500, 1, 3, 16), Reach(6_000, 2, 3, 24))
-MAX_CASE_DEPTH = 40
+MAX_CASE_DEPTH, MAX_PURSUED = 40, 8
 
 
 class GiveUp(Exception):
@@ -92,7 +92,11 @@ def deny(context: Context, facts: Iterable[Fact], depth: int) -> None:
             above = None if equations is not None else context.show(fact.p, False, depth)
             below = above and context.show(scaled(-1, fact.p), False, depth)
             if equations is not None or (above and below):
-                zero = equation(above, below) if above and below else derived(fact.p, "==", equations or [])
+                zero = (
+                    equation(above, below)
+                    if above and below
+                    else derived(fact.p, "==", equations or [])
+                )
                 raise Refuted(absurdity(fact.theorem, zero.theorem))
             continue
         for sign in (1, -1) if fact.relation == "==" else (1,):
@@ -116,7 +120,7 @@ class Search:
         context.tidy()
         deny(context, context.of_kind(Kind.GOAL) or plain_view(context).goals, 1)
         self.spend(10 + len(context.entries))
-        context.settle(again=depth == 0 and any(atom.free for atom in context.examined))
+        context.settle(again=context.cases == 0 and any(atom.free for atom in context.examined))
         context.forget_parts()
         if case := next(splits.by_definition(context), None):
             if len(list(splits.by_definition(context))) > 1:
@@ -124,13 +128,13 @@ class Search:
             return self.split(context, case, depth)
         self.estimate(context)
         self.combine(context, REACHES[0])
-        refute_over_integers(context)
+        round_integers(context)
         for _ in range(2):
             if add_comparisons(context):
                 self.spend(3 * len(context.entries))
                 self.estimate(context)
+                round_integers(context)
                 self.combine(context, REACHES[0])
-                refute_over_integers(context)
 
         from .samples import survey  # late, as it imports numpy
 
@@ -139,13 +143,18 @@ class Search:
         if seen.satisfiable:
             raise GiveUp
         self.spend(40 * self.strength)
-        cases = chain(*[f(context) for f in (splits.by_domain, splits.by_integers, splits.by_roots)])
+        cases = chain(
+            *[f(context) for f in (splits.by_domain, splits.by_integers, splits.by_roots)]
+        )
         if case := next(cases, None):
-            if depth == 0:
+            if context.cases == 0:
                 self.combine(context, REACHES[1])
             return self.split(context, case, depth)
         if division := splits.by_remainder(context):
             return self.divide(context, *division, depth)
+        for goal in plain_view(context).goals[:1]:
+            if (squared := without_radicals(context, goal)) is not None:
+                self.pursue(context, squared, depth, lambda _: True)
         self.approximate(context, seen, depth)
         if case := next(splits.by_factors(context), None):
             return self.split(context, case, depth)
@@ -154,15 +163,16 @@ class Search:
             self.combine(context, REACHES[self.strength if depth == 0 else 2])
         cases = chain(splits.by_order(context), splits.by_subdivision(context, point, depth))
         case = next(cases, None) if self.strength > 1 else None
-        return case and self.split(context, case, depth)
+        return case and self.split(context, case, depth + 1)
 
     def split(self, context: Context, case: Fact, depth: int) -> Theorem | None:
-        if depth >= MAX_CASE_DEPTH:
-            return None
         return by_cases(case.formula, lambda known: self.branch(context, [known], depth))
 
     def branch(self, context: Context, known: list[Theorem], depth: int) -> Theorem | None:
         context = context.copy()
+        context.cases += 1
+        if context.cases > MAX_CASE_DEPTH:
+            return None
         try:
             for theorem in known:
                 if theorem.conclusion is FALSE:
@@ -171,7 +181,7 @@ class Search:
                     context.add(fact, Kind.GIVEN)
             context.tidy()
             context.settle(again=True)
-            return self.close(context, depth + 1)
+            return self.close(context, depth)
         except Refuted as refuted:
             return refuted.theorem
 
@@ -209,7 +219,9 @@ class Search:
         shifted = Frame(context, facts, Origin.BOUND)
         if all(degree(fact.p) <= 1 for fact in facts):
             return [shifted]
-        plain, relative = (Frame(context, view.facts + view.goals, kind) for kind in (Origin.ZERO, Origin.RELATIVE))
+        plain, relative = (
+            Frame(context, view.facts + view.goals, kind) for kind in (Origin.ZERO, Origin.RELATIVE)
+        )
         frames = [shifted] + [plain] * (len(plain.limits) != len(shifted.limits))
         return [relative] * relative.is_relative + frames
 
@@ -227,17 +239,18 @@ class Search:
 
     def approximate(self, context: Context, seen: "Survey", depth: int) -> None:
         """Try ever finer bounds on the transcendental functions, each on a copy of the facts."""
-        from .tangents import series, tangents
+        from .tangents import series, series_of_roots, tangents
 
         sources: list[Callable[[Context], Iterable[Fact]]] = [
             lambda twin: tangents(twin, seen.point, mutual=False),
             lambda twin: series(twin, seen.point, 1),
             lambda twin: tangents(twin, seen.point, mutual=True),
             lambda twin: series(twin, seen.point, 2),
+            series_of_roots,
             lambda twin: series(twin, seen.point, 4),
         ]
         twins = []
-        for source in sources[: (0, 2, 4, 5)[self.strength]]:
+        for source in sources[: (0, 2, 5, 6)[self.strength]]:
             twin = context.copy()
             for lemma in source(twin):
                 self.spend(8)
@@ -260,18 +273,26 @@ class Search:
         for fact in islice(found, 6):
             deny(context, [fact], 1)
             algebraic += [] if functions(fact.p) else [fact]
-        for fact in algebraic[:1] if depth < 6 else ():
-            inner = context.copy()
-            inner.keep(lambda other, _: not functions(other.p))
-            inner.add(fact, Kind.GOAL)
-            inner.settle()
-            allowed, self.allowed = self.allowed, (2 * self.meter.work + self.allowed) // 3
-            try:
-                with suppress(GiveUp):
-                    if (absurd := self.close(inner, depth + 1)) is not None:
-                        raise Refuted(absurd)
-            finally:
-                self.allowed = allowed
+        if algebraic:
+            self.pursue(context, algebraic[0], depth, lambda fact: not functions(fact.p))
+
+    def pursue(
+        self, context: Context, goal: Fact, depth: int, stays: Callable[[Fact], bool]
+    ) -> None:
+        """Spend up to a third of the work that is left on a consequence of the goals."""
+        if depth >= MAX_PURSUED:
+            return
+        inner = context.copy()
+        inner.keep(lambda fact, kind: kind is not Kind.GOAL and stays(fact))
+        inner.add(goal, Kind.GOAL)
+        inner.cases += 1
+        allowed, self.allowed = self.allowed, (2 * self.meter.work + self.allowed) // 3
+        try:
+            with suppress(GiveUp):
+                if (absurd := self.close(inner, depth + 1)) is not None:
+                    raise Refuted(absurd)
+        finally:
+            self.allowed = allowed
 
     def sum_squares(self, context: Context) -> None:
         from .squares import square_columns

@@ -72,7 +72,9 @@ class Signs(Intervals):
         self.meter.work += (STEPS[depth] - estimates.steps) * (20 + len(p)) // 30
         return found
 
-    def together(self, p: Polynomial, closed: bool = False) -> tuple[Polynomial, list[Term], list[Summand]]:
+    def together(
+        self, p: Polynomial, closed: bool = False
+    ) -> tuple[Polynomial, list[Term], list[Summand]]:
         """(N, inverses, E) with p = N*(the product of the inverses) + E, a sum of equations.
 
         If `closed`, only the inverses of constants are pulled out.

@@ -127,7 +127,9 @@ def by_roots(context: Context) -> Iterator[Fact]:
     if atom is not None and atom.op not in INTERPRETED:
         some = [dense(fact.p, atom) for fact in facts if sole_atom(fact.p) is atom]
         low, high = context.range_of(atom)
-        points = [x for x in separators(some) if (low is None or low < x) and (high is None or x < high)]
+        points = [
+            x for x in separators(some) if (low is None or low < x) and (high is None or x < high)
+        ]
         if points:
             yield supposed(offset(single(atom), -points[len(points) // 2]), ">=")
 
@@ -136,7 +138,9 @@ def by_order(context: Context) -> Iterator[Fact]:
     """The order of unknowns that play the same part in a goal, and the signs of the others."""
     for fact in context.of_kind(Kind.GOAL)[:1]:
         names = [x for x in atoms(fact.p) if x.op not in INTERPRETED]
-        roles = {x: sorted([(len(m), m.count(x), c) for m, c in fact.p.items() if x in m]) for x in names}
+        roles = {
+            x: sorted([(len(m), m.count(x), c) for m, c in fact.p.items() if x in m]) for x in names
+        }
         for x, y in combinations(names if len(names) <= 4 else (), 2):
             gap = minus(single(x), single(y))
             if roles[x] == roles[y] and context.sign(gap) is None:
@@ -145,7 +149,9 @@ def by_order(context: Context) -> Iterator[Fact]:
 
 def by_subdivision(context: Context, point: dict[Term, float], depth: int) -> Iterator[Fact]:
     """Cut the range of each unknown in turn: at the tight point if that is inside, else halfway."""
-    names = unknowns(*[fact.p for fact in context.of_kind(Kind.GOAL) or context.of_kind(Kind.GIVEN)])
+    names = unknowns(
+        *[fact.p for fact in context.of_kind(Kind.GOAL) or context.of_kind(Kind.GIVEN)]
+    )
     if not names or len(names) > 4:
         return
     atom = names[depth % len(names)]
@@ -158,8 +164,12 @@ def by_subdivision(context: Context, point: dict[Term, float], depth: int) -> It
         middle = fmpq(0) if high is None or high > 0 else fmpq((2 * high).ceil() - 1)
     if abs(value := point.get(atom, 1e9)) < 1e6:
         centre = fmpq(*value.as_integer_ratio())
-        tight = simplest(centre - abs(centre) / 50 - fmpq(1, 50), centre + abs(centre) / 50 + fmpq(1, 50))
+        tight = simplest(
+            centre - abs(centre) / 50 - fmpq(1, 50), centre + abs(centre) / 50 + fmpq(1, 50)
+        )
         if (low is None or low < tight) and (high is None or tight < high) and tight.q <= 4:
             middle = tight
     if low != high or low is None:
-        yield supposed(offset(single(atom), -middle), ">" if atom.sort == INT and middle == low else ">=")
+        yield supposed(
+            offset(single(atom), -middle), ">" if atom.sort == INT and middle == low else ">="
+        )

@@ -45,10 +45,15 @@ def square_columns(
 
     def monomials(limit: int) -> list[int]:
         degrees = [limit] if homogeneous else range(limit + 1)
-        return [sum(some) for k in degrees for some in combinations_with_replacement(frame.units, k)]
+        return [
+            sum(some) for k in degrees for some in combinations_with_replacement(frame.units, k)
+        ]
 
     equations = [
-        column.times(m) for column in given if column.is_equation for m in monomials(top - top_degree(column))
+        column.times(m)
+        for column in given
+        if column.is_equation
+        for m in monomials(top - top_degree(column))
     ]
     blocks = [
         Block(column, monomials(room // 2))
@@ -75,7 +80,9 @@ def square_columns(
     for (column, basis), gram in zip(blocks, grams, strict=True):
         columns += [column.times(2 * m) for m in basis]
         for root in _roots(gram, basis, floor):
-            columns.append(column._replace(vector=multiply(column.vector, multiply(root, root)), root=root))
+            columns.append(
+                column._replace(vector=multiply(column.vector, multiply(root, root)), root=root)
+            )
     return columns, work + len(columns) * 2
 
 
@@ -104,7 +111,17 @@ def _pruned(blocks: list[Block], equations: list[Column]) -> list[Block]:
             either.update([s + m for s in mixed for m in column.vector])
             signed.update([(2 * a + m, c > 0) for a in basis for m, c in column.vector.items()])
         kept = [
-            Block(column, [a for a in basis if all(2 * a + m in either or (2 * a + m, c < 0) in signed for m, c in column.vector.items())])
+            Block(
+                column,
+                [
+                    a
+                    for a in basis
+                    if all(
+                        2 * a + m in either or (2 * a + m, c < 0) in signed
+                        for m, c in column.vector.items()
+                    )
+                ],
+            )
             for column, basis in blocks
         ]
         kept = [block for block in kept if block.basis]
@@ -113,7 +130,9 @@ def _pruned(blocks: list[Block], equations: list[Column]) -> list[Block]:
         blocks = kept
 
 
-def _solve(blocks: list[Block], equations: list[Column], rows: dict[int, int]) -> list[Array] | None:
+def _solve(
+    blocks: list[Block], equations: list[Column], rows: dict[int, int]
+) -> list[Array] | None:
     """Gram matrices of total trace 1 whose polynomials add up to a combination of the equations."""
     sizes = sorted({len(basis) for _, basis in blocks})
     groups = [[i for i, block in enumerate(blocks) if len(block.basis) == size] for size in sizes]
@@ -125,7 +144,9 @@ def _solve(blocks: list[Block], equations: list[Column], rows: dict[int, int]) -
             scale = max(map(abs, column.vector.values()))
             across, down = np.indices((size, size)).reshape(2, -1)
             for m, c in column.vector.items():
-                tensor[[rows[a + b + m] for a in basis for b in basis], k, across, down] = as_float(c / scale)
+                tensor[[rows[a + b + m] for a in basis for b in basis], k, across, down] = as_float(
+                    c / scale
+                )
         tensors.append(tensor)
     matrix = np.hstack([tensor.reshape(len(rows), -1) for tensor in tensors])
     if equations:
@@ -144,7 +165,9 @@ def _solve(blocks: list[Block], equations: list[Column], rows: dict[int, int]) -
         return None
     if solution is None:
         return None
-    by_block = {i: x[k] for group, x in zip(groups, solution, strict=True) for k, i in enumerate(group)}
+    by_block = {
+        i: x[k] for group, x in zip(groups, solution, strict=True) for k, i in enumerate(group)
+    }
     return [by_block[i] for i in range(len(blocks))]
 
 
@@ -186,7 +209,9 @@ def _interior_point(matrix: Array, shapes: list[tuple[int, ...]]) -> list[Array]
             break
         try:
             xs, inverses = stacks(x), [np.linalg.inv(part) for part in stacks(z)]
-            schur = a @ flattened([p @ t @ q for p, t, q in zip(xs, tensors, inverses, strict=True)]).T
+            schur = (
+                a @ flattened([p @ t @ q for p, t, q in zip(xs, tensors, inverses, strict=True)]).T
+            )
             centring = 0.0
             for _ in range(2):
                 pull = centring * gap * flattened(inverses) - x
@@ -230,7 +255,10 @@ def _roots(gram: Array, basis: list[int], floor: float) -> Iterator[Vector]:
         span[i] = row
     noise = np.abs(values[values <= floor]).max(initial=0) / values[values > floor].min()
     tolerance = float(np.clip(3 * np.sqrt(noise), 1e-5, 5e-3))
-    exact = [{m: c for m, x in zip(basis, row, strict=True) if (c := _fraction(x, tolerance))} for row in span]
+    exact = [
+        {m: c for m, x in zip(basis, row, strict=True) if (c := _fraction(x, tolerance))}
+        for row in span
+    ]
     try:
         factor = np.linalg.cholesky(gram[np.ix_(pivots, pivots)]).T
     except np.linalg.LinAlgError:

@@ -1,7 +1,7 @@
 """Tangents and Taylor polynomials, drawn where the goal is tight."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import combinations, permutations
 from math import exp, factorial, pi
 
 from flint import fmpq
@@ -17,6 +17,7 @@ from .algebra import (
     minus,
     plus,
     power,
+    quotient,
     scaled,
     single,
     substitute,
@@ -25,7 +26,8 @@ from .algebra import (
 from .constants import is_closed
 from .context import Context, Kind
 from .exponentials import exp_tangent
-from .facts import Fact, by_law, derived
+from .facts import Fact, by_law, derived, total
+from .orders import compared
 from .resolution import is_exponential
 from .samples import near, value_at
 from .trigonometry import PI, taylor_bound
@@ -45,7 +47,11 @@ def exponents(context: Context) -> list[Polynomial]:
     for fact in context.of_kind(Kind.GOAL) + context.of_kind(Kind.GIVEN)[:6]:
         for monomial in fact.p:
             logs = {x: _log(context, x) for x in monomial}
-            usable = [x for x in monomial if logs[x] and all(m in known or is_closed({m: 1}) for m in logs[x])]
+            usable = [
+                x
+                for x in monomial
+                if logs[x] and all(m in known or is_closed({m: 1}) for m in logs[x])
+            ]
             for part in (usable, [x for x in usable if is_exponential(x)]):
                 t: Polynomial = {}
                 for x in part:
@@ -89,9 +95,34 @@ def tangents(context: Context, point: Point, mutual: bool) -> Iterator[Fact]:
         if ratio is not None and ratio != 1:
             shift = call("log", constant(ratio))
             yield exp_tangent(*((minus(x, shift), y) if y and not x else (x, plus(y, shift))))
+    yield from _convexity(context, point, mutual)
     for t in pool:
         for end in _ends(context, t):
             yield exp_tangent(end, t)  # the two together give the chord
+
+
+def _convexity(context: Context, point: Point, mutual: bool) -> Iterator[Fact]:
+    """The tangents of r^e at r = 1, where r is a base, or the ratio of two with one exponent."""
+    powers = []
+    for atom in context.live_atoms():
+        for monomial, c in arguments(atom)[0].items() if atom.op == "exp" else ():
+            for log in [x for x in monomial if x.op == "log" and x.free and len(monomial) > 1]:
+                powers.append((quotient({monomial: c}, (log,)), single(log)))
+    ratios = [(e, minus(a, b)) for (e, a), (f, b) in permutations(powers[:4], 2) if e == f]
+    for e, log in ratios if mutual else powers[:4]:
+        value = value_at(log, point)
+        ratio = near(exp(value)) if abs(value) < 10 else None
+        for r in [
+            log,
+            *([minus(log, call("log", constant(ratio)))] if ratio and ratio != 1 else []),
+        ]:
+            t, rest = times(e, r), minus(UNIT, e)
+            if steep := context.show(scaled(-1, rest)):
+                yield total((1, [exp_tangent(t, r)]), (1, [steep, exp_tangent({}, r)]))
+            elif falling := context.show(scaled(-1, e)):
+                yield total((1, [exp_tangent(t, {})]), (1, [falling, exp_tangent(r, {})]))
+            elif (one := context.show(e)) and (other := context.show(rest)):
+                yield total((1, [one, exp_tangent(r, t)]), (1, [other, exp_tangent({}, t)]))
 
 
 def _ends(context: Context, t: Polynomial) -> list[Polynomial]:
@@ -119,7 +150,11 @@ def _at(context: Context, p: Polynomial, point: Point) -> list[Polynomial]:
 def series(context: Context, point: Point, order: int) -> Iterator[Fact]:
     """Bounds that are right up to about the power 2*order + 1."""
     live = context.live_atoms()
-    powers = [t for t in exponents(context) if not any(x.op == "log" and x.free and (x,) in t for x in atoms(t))]
+    powers = [
+        t
+        for t in exponents(context)
+        if not any(x.op == "log" and x.free and (x,) in t for x in atoms(t))
+    ]
     for t in powers[:3]:
         for centre in [{}, *[c for c in _at(context, t, point) if c]] if not is_closed(t) else ():
             for x in (minus(t, centre), minus(centre, t)):
@@ -128,14 +163,14 @@ def series(context: Context, point: Point, order: int) -> Iterator[Fact]:
     for atom in written[:4] if any(x.op == "log" and x.free for x in live) else ():
         a = context.simple(arguments(atom)[0])
         value = near(value_at(a, point))
-        for b in [UNIT, *([constant(value)] if value and value != 1 and value.height_bits() < 20 else [])]:
+        for b in [
+            UNIT,
+            *([constant(value)] if value and value != 1 and value.height_bits() < 20 else []),
+        ]:
             yield from _log_series(context, a, b, order)
     logs = [arguments(x)[0] for x in live if x.op == "log" and x.free]
     if len(logs) == 2:
         yield from _log_series(context, *logs, order)
-    roots = [single(x) for x in live if x.op == "sqrt" and arguments(x)[0] in logs]
-    if len(roots) in (1, 2):
-        yield from _log_series(context, *[*roots, UNIT][:2], order - 1)
     for atom in [x for x in context.examined if x.free and x.op in ("sin", "cos")][:6]:
         t = arguments(atom)[0]
         quarters = value_at(t, point) / (pi / 2)
@@ -147,6 +182,18 @@ def series(context: Context, point: Point, order: int) -> Iterator[Fact]:
                     yield taylor_bound("cos", x, n + 1)
                 elif (found := context.sign(x)) is not None:
                     yield taylor_bound("sin", found[1].p, n, found[1])
+
+
+def series_of_roots(context: Context) -> Iterator[Fact]:
+    """Bounds on log(x) as 2*log(sqrt(x)), which grow more slowly than x."""
+    logs = [arguments(x)[0] for x in context.live_atoms() if x.op == "log" and x.free]
+    roots = [context.simple(call("sqrt", p)) for p in logs[:3]]
+    pairs = [(root, UNIT) for root in roots] + list(combinations(roots, 2))
+    for a, b in combinations(atoms(*roots), 2):
+        for fact in compared(context, a, b):
+            context.add(fact)
+    for a, b in pairs:
+        yield from _log_series(context, a, b, 0)
 
 
 def _exp_series(context: Context, x: Polynomial, order: int) -> Iterator[Fact]:

@@ -125,7 +125,9 @@ def separators(polynomials: list[fmpq_poly]) -> list[fmpq]:
         for root, _ in product.numer().complex_roots()
         if root.imag.is_zero() and (middle := rational(root.real)) is not None
     )
-    between = [simplest((2 * a + b) / 3, (a + 2 * b) / 3) for a, b in zip(roots, roots[1:], strict=False)]
+    between = [
+        simplest((2 * a + b) / 3, (a + 2 * b) / 3) for a, b in zip(roots, roots[1:], strict=False)
+    ]
     return sorted({*between, *[root for root, _ in product.roots()]})
 
 

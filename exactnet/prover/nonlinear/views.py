@@ -8,13 +8,17 @@ from .algebra import (
     atoms,
     divide,
     is_number,
+    minus,
     power,
     scaled,
+    sides,
     single,
     times,
 )
 from .context import Context, Kind, Refuted, rounded
 from .facts import Fact, cancelled, multiplied, restated, total
+
+MAX_SQUARED = 30  # monomials of a fact whose sides are squared
 
 
 class View(NamedTuple):
@@ -35,7 +39,8 @@ def plain_view(context: Context) -> View:
     usable.sort(key=lambda entry: entry[1].value)
     facts = [fact for fact, _ in usable if not is_bound(fact) and fact not in goals]
     goals, facts = (
-        [without_denominators(context, fact, closed=True) for fact in some] for some in (goals, facts)
+        [without_denominators(context, fact, closed=True) for fact in some]
+        for some in (goals, facts)
     )
     polynomials = [fact.p for fact in goals + facts]
     linear = all(degree(p) <= 1 for p in polynomials)
@@ -78,7 +83,9 @@ def cleared_view(context: Context, plain: View) -> View | None:
     return View(*[[fact for fact in some if not is_number(fact.p)] for some in (goals, facts)])
 
 
-def without_denominators(context: Context, fact: Fact, simplify: bool = True, closed: bool = False) -> Fact:
+def without_denominators(
+    context: Context, fact: Fact, simplify: bool = True, closed: bool = False
+) -> Fact:
     numerator, pulled, equations = context.together(fact.p, closed)
     signs = [context.sign(single(atom), strict=True, depth=0) for atom in pulled]
     if not pulled or None in signs:
@@ -106,3 +113,31 @@ def without_positive_factors(context: Context, fact: Fact) -> Fact:
     if not positives:
         return fact
     return cancelled(scaled(unit, times(*kept)), total((1, positives)), fact)
+
+
+def squared_sides(context: Context, fact: Fact) -> Fact | None:
+    """From A >= B >= 0, A^2 >= B^2, if that leaves fewer terms with radicals."""
+
+    def radical_terms(p: Polynomial) -> Polynomial:
+        return {m: c for m, c in p.items() if any(x.op == "sqrt" and x.free for x in m)}
+
+    terms = radical_terms(fact.p)
+    if not terms or fact.relation not in (">=", ">") or len(fact.p) > MAX_SQUARED:
+        return None
+    rising, falling = sides(terms)
+    best, fewest = None, len(terms)
+    for small in (falling, minus(rising, fact.p), sides(fact.p)[1]):
+        sign = context.show(small) if small else None
+        if sign is not None:
+            result = total((1, [fact, fact]), (2, [fact, sign]))
+            result = restated(result, *context.reduce(result.p))
+            if len(radical_terms(result.p)) < fewest:
+                best, fewest = result, len(radical_terms(result.p))
+    return best
+
+
+def without_radicals(context: Context, fact: Fact) -> Fact | None:
+    found, fact = None, without_denominators(context, fact)
+    while (better := squared_sides(context, fact)) is not None:
+        found = fact = better
+    return found
