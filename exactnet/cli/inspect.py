@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import re
-from pathlib import Path
 from typing import Any
 
 from .. import geometry, networks
@@ -16,11 +15,12 @@ from ..geometry.numbers import approximately, shown
 from ..geometry.progress import MAX_REGIONS
 from ..geometry.ranges import is_euclidean, ranges_over, steepest
 from ..kernel.errors import Error
+from ..language import standard
 from ..networks import Network
 from .report import Report
 
 MEASURES = ("depth", "params", "neurons", "max_width", "nonzeros")
-LONGEST_NUMBER, SHOWN_ITEMS = 40, 20
+LONGEST_NUMBER, SHOWN_ITEMS = 24, 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -82,10 +82,8 @@ def run(args: argparse.Namespace) -> Report:
 
 
 def _network(text: str) -> Network:
-    path = Path(text)
-    if path.suffix.lower() in (".json", ".onnx", ".nnet") or ("(" not in text and path.suffix):
-        return load(text)
-    return networks.network(text)
+    is_expression = text.rstrip().endswith(")") or standard().constant(text) is not None
+    return networks.network(text) if is_expression else load(text)
 
 
 def _items(text: str) -> list[str]:

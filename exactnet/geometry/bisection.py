@@ -15,6 +15,7 @@ from ..evaluation import reals
 from ..evaluation.interpreter import evaluate
 from ..evaluation.layers import is_sympy, tidy
 from ..kernel.errors import Error
+from ..kernel.terms import Term
 from ..prover.clock import tick
 from .cells import Cell, Span
 from .critical import NEEDS_BOX
@@ -26,7 +27,7 @@ from .numbers import enclosure, shown
 from .polyhedra import Polyhedron, dot, integral
 from .tails import Tail
 
-MAX_SPLITS, SPLITS_PER_CELL = 30_000, 50
+MAX_SPLITS, SPLITS_PER_CELL = 20_000, 50
 # Spent after the width is reached, in case the best value proves to be the maximum.
 EXTRA_SPLITS = 60
 FARTHEST, NARROWEST = fmpq(2) ** 256, fmpq(1, 2**70)
@@ -108,7 +109,9 @@ class Bisection:
         value = patch.formula.enclose(image)
         point = self.domain.lift(t)
         if value is None:
-            raise Error(f"the formula is undefined, or cannot be enclosed, at {shown(point)}")
+            raise Error(
+                f"the formula is undefined, or cannot be enclosed, at {shown(tuple(point))}"
+            )
         if patch.inside:
             closed_form = partial(_closed_form, patch.formula, image, value)
             self.contest.enter(Candidate(value, closed_form, lambda: point))
@@ -120,20 +123,21 @@ class Bisection:
         corners = patch.shape.corners  # type: ignore[union-attr]
         images = zip(*[_image(rows, corner) for corner in corners], strict=True)
         box = [Interval(min(z.lo for z in zs), max(z.hi for z in zs)) for zs in images]
-        whole = formula.enclose(box)
+        known: dict[Term, Interval] = {}
+        whole = formula.enclose(box, known)
         if whole is not None and self.contest.beaten(whole.hi):
             return whole.hi
         gradient = [Interval(NOUGHT)] * len(corners[0])
         for k, row in enumerate(rows):
             if any(slope.magnitude for slope in row[:-1]):
-                rate = formula.derivative(k).enclose(box)
+                rate = formula.derivative(k).enclose(box, known)
                 if rate is None:
                     for corner in corners:
                         self._value(patch, corner)
                     return None if whole is None else whole.hi
                 gradient = [g + rate * slope for g, slope in zip(gradient, row, strict=False)]
         heading = [g.middle for g in gradient]
-        middle = [sum(xs) / len(xs) for xs in zip(*corners, strict=True)]
+        middle = [sum(xs, NOUGHT) / len(xs) for xs in zip(*corners, strict=True)]
         bounds = [] if whole is None else [whole.hi]
         for anchor in (max(corners, key=lambda c: dot(heading, c)), middle):
             steps = [[u - a for u, a in zip(corner, anchor, strict=True)] for corner in corners]
@@ -183,15 +187,20 @@ def _is_radical(x: Any) -> bool:
 
 
 def _image(rows: Rows, t: list[fmpq]) -> list[Interval]:
-    point = [Interval(x) for x in t]
-    return [sum(map(Interval.__mul__, row, point), row[-1]) for row in rows]
+    image = []
+    for *slopes, constant in rows:
+        if constant.lo is constant.hi and all(slope.lo is slope.hi for slope in slopes):
+            image.append(Interval(dot([slope.lo for slope in slopes], t) + constant.lo))
+        else:
+            image.append(sum(map(Interval.__mul__, slopes, map(Interval, t)), constant))
+    return image
 
 
 def _short(side: Interval) -> fmpq:
     """A short dyadic number near the middle, so that simple maximizers are met exactly."""
     length = side.hi - side.lo
     grid = fmpq(2) ** int(length.q.bit_length() - length.p.bit_length() + 3)
-    return (side.middle * grid + fmpq(1, 2)).floor() / grid  # type: ignore[no-any-return]
+    return (side.middle * grid + fmpq(1, 2)).floor() / grid
 
 
 def _stretches(cell: Span) -> Iterator[tuple[Polyhedron | fmpq, bool]]:

@@ -129,7 +129,11 @@ class Cell:
         )
 
     def to_json(self) -> dict[str, Any]:
-        tables = {"vertices": self.vertices, "rays": self.rays, "matrix": self.matrix}
+        tables: dict[str, Any] = {
+            "vertices": self.vertices,
+            "rays": self.rays,
+            "matrix": self.matrix,
+        }
         written = {name: [list(map(shown, row)) for row in rows] for name, rows in tables.items()}
         return {**written, "bias": list(map(shown, self.bias))}
 

@@ -136,7 +136,9 @@ def _operate(forms: Forms, op: str, value: Any, args: list[Form]) -> Form:
     raise Unsupported
 
 
-def _lipschitz(scalars: Scalars, used: list[Realization], excess: Term) -> Any:
+def _lipschitz(
+    scalars: Scalars, used: list[Realization], excess: Term
+) -> Assumption | Points | None:
     """For |f(u) - f(v)| <= L |u - v| in the Euclidean norm; None for any other claim."""
     if len(used) != 2 or used[0].network != used[1].network:
         return None

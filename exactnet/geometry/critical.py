@@ -138,7 +138,7 @@ def _rational(
     for divisor in divisors:
         roots = [ends[0]] if divisor == 0 else [r.exact() for r in real_roots(divisor) if within(r)]
         if roots:
-            raise Error(f"the formula divides by zero at {shown(lift(roots[:1]))}")
+            raise Error(f"the formula divides by zero at {shown(tuple(lift(roots[:1])))}")
     for x in ends:
         contest.offer(top(x) / bottom(x), lift([x]))
     slope = top.derivative() * bottom - top * bottom.derivative()

@@ -48,12 +48,21 @@ def equivalent(
         sides = (("f(x)", shown(left)), ("g(x)", shown(right)))
         return verdict("refuted", witness={"x": tuple(map(public, point))}, sides=sides)
 
+    def probed(points: list[list[Any]]) -> Verdict | None:
+        for point in points:
+            with suppress(Undecided):
+                if (refuted := refutation(point)) is not None:
+                    return refuted
+        return None
+
+    # One probe is cheaper than the forms, and tells most different networks apart.
+    points = list(probes(domain))
+    if has_form(f) and has_form(g) and (refuted := probed(points[:1])) is not None:
+        return refuted
     if f == g or _same_forms(f, g, domain):
         return verdict("proved", assumptions=(BY_STRUCTURE,))
-    for point in probes(domain):
-        with suppress(Undecided):
-            if (refuted := refutation(point)) is not None:
-                return refuted
+    if (refuted := probed(points)) is not None:
+        return refuted
     if any(h.depth > 1 and h.activation.slopes is None for h in (f, g)):
         return verdict("unknown", notes=("only piecewise-linear networks can be compared fully",))
     for cell in cells([f, g], domain, limit):

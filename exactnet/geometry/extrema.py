@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from functools import cmp_to_key
 from itertools import takewhile
 from math import inf
 from typing import Any, NamedTuple
@@ -17,7 +16,7 @@ from ..evaluation.layers import as_sympy, is_sympy
 from ..kernel.errors import Error, LimitError
 from ..networks.values import exact
 from .intervals import Interval
-from .numbers import compare, enclosure, public, shown, square_root
+from .numbers import enclosure, in_order, public, shown, square_root
 
 MAX_PRECISION_BITS = 20_000
 
@@ -74,8 +73,8 @@ class Contest:
         self.infinite = False
         self._contenders: list[Candidate] = []
 
-    def beaten(self, bound: fmpq) -> bool:
-        return self.floor is not None and bound <= self.floor
+    def beaten(self, bound: Any) -> bool:
+        return self.floor is not None and bool(bound <= self.floor)
 
     def offer(self, value: Any, point: Sequence[Any] | None) -> None:
         if is_sympy(value):
@@ -102,7 +101,7 @@ class Contest:
             known = ((c.value(), c) for c in self._contenders)
             values = list(takewhile(lambda pair: pair[0] is not None, known))
             if len(values) == len(self._contenders):
-                value, winner = max(values, key=cmp_to_key(lambda a, b: compare(a[0], b[0])))
+                value, winner = max(values, key=lambda pair: in_order(pair[0]))
                 value = public(square_root(value) if root else value)
                 return Extremum(value, value, _public(winner.point()))
         winner = max(self._contenders, key=lambda c: c.enclosure.lo)
@@ -182,6 +181,7 @@ def real_roots(polynomial: Any) -> Iterator[Root]:
             yield Root(factor, 0, None)
             continue
         with ctx.workprec(ctx.prec + 2 * factor.numer().height_bits()):
-            balls = [z.real for z, _ in factor.numer().complex_roots() if z.imag.is_zero()]
+            roots: Any = factor.numer().complex_roots()
+            balls = [z.real for z, _ in roots if z.imag.is_zero()]
             balls.sort(key=lambda ball: ball.mid())
         yield from (Root(factor, index, ball) for index, ball in enumerate(balls))

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import inf
+from math import gcd, inf, lcm
 from typing import Any
 
 from ..evaluation.layers import is_sympy
 from ..networks.network import Network
 from ..prover.clock import tick
 from .domains import Box
+from .polyhedra import integral
 
 Form = dict[int, Any]  # atom: nonzero int or Fraction. Atom 0 is 1; the inputs follow, then maxima.
 
@@ -23,6 +24,8 @@ LARGEST_MAXIMUM = 2_000  # members; a maximum with more is not merged into the n
 
 def plain(x: Any, divisor: Any = 1) -> Any:
     """An int where possible, since ints are much faster than Fractions."""
+    if type(x) is type(divisor) is int and x % divisor == 0:
+        return x // divisor
     value = Fraction(int(x.numerator), int(x.denominator)) / divisor
     return value.numerator if value.denominator == 1 else value
 
@@ -44,21 +47,19 @@ class Forms:
         self._ranges = None if box is None else [(1, 1), *[tuple(map(_end, s)) for s in box]]
 
     def realize(self, f: Network, forms: Sequence[Form]) -> list[Form]:
-        r, s = map(plain, f.slopes("comparing structure"))
+        r, s, unit = integral([*f.slopes("comparing structure"), 1])
+        scale = 1  # the activation commutes with positive factors, so division can wait
         for k, layer in enumerate(f.affine_maps):
             tick()
             if k:
-                forms = [
-                    combination([(s, u), (r - s, self.relu(u))]) if r != 1 or s else self.relu(u)
-                    for u in forms
-                ]
+                forms = [combination([(s, u), (r - s, self.relu(u))]) for u in forms]
+                scale *= unit
             forms = [
-                combination([(bias, {0: 1}), *[(w, forms[j]) for j, w in weights.items()]])
+                combination([(bias, {0: scale}), *[(w, forms[j]) for j, w in weights.items()]])
                 for weights, bias in zip(layer.weights, layer.biases, strict=True)
             ]
-            if layer.denominator != 1:
-                forms = [{a: plain(c, layer.denominator) for a, c in u.items()} for u in forms]
-        return list(forms)
+            scale *= layer.denominator
+        return [{atom: plain(c, scale) for atom, c in form.items()} for form in forms]
 
     def maximum(self, a: Form, b: Form) -> Form:
         return combination([(1, b), (1, self.relu(combination([(1, a), (-1, b)])))])
@@ -88,7 +89,7 @@ class Forms:
         """The common part and the common factor are taken out, so that the atom is shared."""
         highest: dict[frozenset[Any], Form] = {}
         for member in members:
-            key = frozenset(member.items()) - {(0, member.get(0))}
+            key: frozenset[Any] = frozenset(member.items()) - {(0, member.get(0))}
             if key not in highest or member.get(0, 0) > highest[key].get(0, 0):
                 highest[key] = member
         members = list(highest.values())
@@ -98,7 +99,8 @@ class Forms:
         common = {atom: min(member[atom] for member in members) for atom in everywhere}
         if common:
             members = [combination([(1, member), (-1, common)]) for member in members]
-        factor = max(c for member in members for c in member.values())
+        sizes = [c for member in members for c in member.values()]
+        factor = plain(gcd(*[c.numerator for c in sizes]), lcm(*[c.denominator for c in sizes]))
         if factor != 1:
             members = [{a: plain(c, factor) for a, c in member.items()} for member in members]
         key = frozenset(frozenset(member.items()) for member in members)

@@ -155,9 +155,16 @@ class Formula:
             elif part.op not in (*_ON_INTERVALS, "var", "if", "app", "const"):
                 raise Error(f"`{part.op}` cannot be used in a formula on a box")
 
-    def enclose(self, box: Sequence[Interval]) -> Interval | None:
-        """Contains all values on the box. None if the formula may be undefined or unbounded."""
-        known = {**self._numbers, **dict(zip(self.variables, box, strict=True))}
+    def enclose(
+        self, box: Sequence[Interval], known: dict[Term, Interval] | None = None
+    ) -> Interval | None:
+        """Contains all values on the box. None if the formula may be undefined or unbounded.
+
+        `known` keeps the enclosures of parts, for other formulas on the same box.
+        """
+        known = {} if known is None else known
+        known.update(self._numbers)
+        known.update(zip(self.variables, box, strict=True))
         try:
             return [_enclose(root, known) for root in self._roots][-1]
         except Unbounded:

@@ -59,6 +59,8 @@ class Interval:
 
     def __mul__(self, other: Interval) -> Interval:
         a, b, c, d = self.lo, self.hi, other.lo, other.hi
+        if a is b and c is d:
+            return Interval(a * c)
         products = (a * c, b * c) if c is d else (a * c, a * d, b * c, b * d)
         return Interval(min(products), max(products))
 

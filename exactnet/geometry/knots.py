@@ -5,7 +5,7 @@ Rational networks run on integer arrays: int64 while all entries provably fit, e
 
 from __future__ import annotations
 
-from functools import cached_property, cmp_to_key
+from functools import cached_property
 from itertools import pairwise
 from math import gcd, inf, lcm
 from typing import Any
@@ -17,7 +17,7 @@ from ..evaluation.layers import Layer, as_sympy, is_sympy, tidy
 from ..kernel.errors import Error, LimitError
 from ..networks.network import Network
 from ..prover.clock import tick
-from .numbers import compare, sign
+from .numbers import compare, in_order, sign
 from .polyhedra import integral
 from .progress import check_count
 
@@ -59,9 +59,10 @@ class _IntegerTable(Table):
         ends = [(sign(x), 0) if isinstance(x, float) else (int(x.p), int(x.q)) for x in (lo, hi)]
         self.P, self.Q = (_array(column) for column in zip(*ends, strict=True))
         self.S, self.T, self.scales = np.array([[1]]), np.array([[0]]), [1]
-        for before, layer in pairwise((None, *layers)):
-            if before is not None:
-                self._activate(*integral([*slopes, 1]), max(before.rows, layer.rows), limit)
+        r, s, unit = integral([*slopes, 1])
+        for k, layer in enumerate(layers):
+            if k:
+                self._activate(r, s, unit, max(layer.cols, layer.rows), limit)
             self._apply(layer)
 
     def _apply(self, layer: Layer) -> None:
@@ -136,14 +137,14 @@ def _bits(*arrays: Array) -> int:
 
 
 def _signs(array: Array) -> Array:
-    return (array > 0).view(np.int8) - (array < 0).view(np.int8)  # type: ignore[no-any-return]
+    return (array > 0).view(np.int8) - (array < 0).view(np.int8)
 
 
 def _product(stacked: Array, rows: list[list[int]]) -> Array:
     if stacked.dtype != object:
         sizes = np.maximum(np.abs(stacked).max(axis=0), 1).tolist()
         if all(sum(abs(w) * x for w, x in zip(row, sizes, strict=True)) < 2**62 for row in rows):
-            return stacked @ np.array(rows, np.int64).T  # type: ignore[no-any-return]
+            return stacked @ np.array(rows, np.int64).T
     entries = (fmpz_mat(stacked.tolist()) * fmpz_mat(rows).transpose()).entries()
     return np.fromiter(entries, object, len(entries)).reshape(len(stacked), len(rows))
 
@@ -174,7 +175,7 @@ class _SymbolicTable(Table):
         for k, layer in enumerate(layers):
             try:
                 if k:
-                    self._activate(*map(as_sympy, slopes), lo, hi)
+                    self._activate(as_sympy(slopes[0]), as_sympy(slopes[1]), lo, hi)
                 _check_size(len(self.pieces), max(layer.rows, layer.cols), limit)
                 self._apply(layer, last=k == len(layers) - 1)
             except LimitError:
@@ -219,7 +220,7 @@ class _SymbolicTable(Table):
                 else:
                     positive.append(rising < 0)
                     roots += [(root, j)] * (compare(root, b) < 0)
-            roots.sort(key=cmp_to_key(lambda u, v: compare(u[0], v[0])))
+            roots.sort(key=lambda root: in_order(root[0]))
             for k, (end, j) in enumerate([*roots, (b, 0)]):
                 if k in (0, len(roots)) or compare(roots[k - 1][0], end):
                     factors = [r if on else s for on in positive]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from fractions import Fraction
-from functools import cached_property, cmp_to_key
+from functools import cached_property
 from itertools import pairwise, starmap
 from math import inf
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from ..kernel.errors import Error
 from ..networks.network import Network
 from ..networks.values import exact
 from .domains import read_box, restrict
-from .numbers import compare, public, shown
+from .numbers import compare, in_order, public, shown
 from .progress import MAX_REGIONS
 
 if TYPE_CHECKING:
@@ -79,11 +79,13 @@ class Pieces:
         return len(self.breakpoints) + 1
 
     def __call__(self, x: Any) -> Any:
-        x, key = exact(x, "the point"), cmp_to_key(compare)
+        x = exact(x, "the point")
         lo, hi = (end if isinstance(end, float) else exact(end) for end in self.interval)
         if compare(x, lo) < 0 or compare(x, hi) > 0:
             raise Error(f"{shown(x)} is outside the interval from {shown(lo)} to {shown(hi)}")
-        return _value(self._table.pieces[bisect_left(self._table.knots, key(x), key=key)], x)
+        return _value(
+            self._table.pieces[bisect_left(self._table.knots, in_order(x), key=in_order)], x
+        )
 
     def to_sympy(self, x: Any = None) -> Any:
         """A Piecewise in the symbol x (a tuple of them for several outputs)."""

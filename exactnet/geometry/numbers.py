@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cmp_to_key
 from math import inf
 from typing import Any
 
@@ -26,6 +27,9 @@ def compare(a: Any, b: Any) -> int:
     if isinstance(a, float) or isinstance(b, float):
         return sign((a if isinstance(a, float) else 0) - (b if isinstance(b, float) else 0))
     return sign(as_sympy(a) - as_sympy(b) if is_sympy(a) or is_sympy(b) else a - b)
+
+
+in_order = cmp_to_key(compare)
 
 
 def enclosure(x: Any) -> Interval:

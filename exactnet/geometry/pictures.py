@@ -10,6 +10,7 @@ from typing import Any
 
 from flint import fmpq
 
+from ..evaluation.layers import Layer
 from ..files import write_atomically
 from ..kernel.errors import Error, LimitError
 from ..networks.network import Network
@@ -22,8 +23,8 @@ from .progress import MAX_REGIONS
 from .targets import input_variables, read_formula
 
 MAX_DRAWN_LAYERS = 300
-DRAWN_NEURONS, MARKED_BREAKPOINTS, SAMPLES = 40, 150, 1500
-BLUE, RED, GREY = "#2166ac", "#b2182b", "#555555"
+DRAWN_NEURONS, MARKED_BREAKPOINTS, SAMPLES, PIXELS = 40, 150, 1500, 200
+BLUE, RED, GREY, AMBER = "#2166ac", "#b2182b", "#555555", "#f4a340"
 
 
 class Picture:
@@ -133,37 +134,63 @@ def _map(
     f: Network, domain: Any, formulas: list[Formula], labels: list[str], limit: int
 ) -> Picture:
     from matplotlib.collections import PolyCollection
+    from matplotlib.colors import CenteredNorm
 
     if domain.shape.directions:
         raise Error("a picture of regions needs a bounded box")
-    outlines, colours = [], []
-    for cell in cells([f], domain, limit):
-        corners = [(float(x), float(y)) for x, y in cell.corners]
-        u, v = (sum(xs) / len(xs) for xs in zip(*corners, strict=True))
-        outlines.append(sorted(corners, key=lambda c: atan2(c[1] - v, c[0] - u)))
-        a, b, c = map(float, cell.affine[0])
-        wanted = _sample(formulas[0], domain.lift([u, v])) if formulas else 0
-        colours.append(a * u + b * v + c - wanted)
+    outlines = [_outline(cell.corners) for cell in cells([f], domain, limit)]
+    border = _outline(domain.shape.corners)
+    extent: Any = [end(xs) for xs in zip(*border, strict=True) for end in (min, max)]
     picture = Picture(6.6, 5.5)
     axes = picture.figure.subplots()
-    width = min(0.8, 12 / len(outlines) ** 0.5)
-    patches = PolyCollection(outlines, array=colours, edgecolors="white", linewidths=width)
-    axes.add_collection(patches)
-    axes.margins(0)
+    style: Any = {"cmap": "RdBu_r", "norm": CenteredNorm()} if formulas else {}
+    shades = _shades(f, domain, formulas[:1], extent)
+    image = axes.imshow(shades, extent=extent, origin="lower", aspect="auto", **style)
+    width, colour = min(0.8, 12 / len(outlines) ** 0.5), GREY if formulas else "white"
+    axes.add_collection(PolyCollection(outlines, fc="none", ec=colour, lw=width))
     title = f"{len(outlines):,} region{'s' * (len(outlines) != 1)}"
     axes.set(xlabel=labels[0], ylabel=labels[1], title=title)
-    shade = ("output 1" if f.outputs > 1 else "network") + " − target" * bool(formulas)
-    picture.figure.colorbar(patches, label=f"{shade}, at each region's centre")
+    shown = ("output 1" if f.outputs > 1 else "network") + " − target" * bool(formulas)
+    picture.figure.colorbar(image, label=shown)
     return picture
 
 
+def _outline(corners: list[list[fmpq]]) -> list[tuple[float, float]]:
+    points = [(float(x), float(y)) for x, y in corners]
+    u, v = (sum(xs) / len(xs) for xs in zip(*points, strict=True))
+    return sorted(points, key=lambda point: atan2(point[1] - v, point[0] - u))
+
+
+def _shades(f: Network, domain: Any, formulas: list[Formula], extent: list[float]) -> Any:
+    """The first output, less its target, at the centre of each pixel; nan outside the domain."""
+    import numpy as np
+
+    steps = (np.arange(PIXELS) + 0.5) / PIXELS
+    grid = np.meshgrid(*[lo + (hi - lo) * steps for lo, hi in (extent[:2], extent[2:])])
+    points = values = np.stack(grid, axis=-1).reshape(-1, 2)
+    r, s = map(float, f.slopes("a picture"))
+    for k, (rows, bias) in enumerate(domain.reduce(f).layers):
+        values = values * np.where(values > 0, r, s) if k else values
+        values = values @ np.array(rows, float).T + np.array(bias, float)
+    shades = values[:, 0]
+    for wall in domain.walls:
+        shades[points @ np.array(wall[:2], float) + float(wall[2]) < 0] = np.nan
+    for formula in formulas:
+        shades -= [_sample(formula, domain.lift(point)) for point in points]
+    return shades.reshape(PIXELS, PIXELS)
+
+
 def plot_architecture(f: Network) -> Picture:
-    """A column of neurons for each layer, and a line for each nonzero weight: red if negative."""
+    """A column of neurons for each layer, and a line for each nonzero weight: red if negative.
+
+    Neurons that only pass a value on, as in an identity network, are white and their lines grey.
+    """
     from matplotlib.collections import LineCollection
 
     if checked(f).depth > MAX_DRAWN_LAYERS:
         raise LimitError(f"a picture has room for {MAX_DRAWN_LAYERS} layers, not {f.depth:,}")
     heights = [_column(width) for width in f.architecture]
+    idle = [set(), *map(_idle, f.affine_maps, f.affine_maps[1:]), set()]
     segments, colours = [], []
     for k, layer in enumerate(f.affine_maps):
         for i, y in heights[k + 1].items():
@@ -171,15 +198,17 @@ def plot_architecture(f: Network) -> Picture:
                 weight = layer.weights[i][j]
                 negative = weight < 0 if layer.rational else weight.is_negative
                 segments.append([(k, heights[k][j]), (k + 1, y)])
-                colours.append(RED if negative else BLUE)
+                waiting = (j in idle[k] or k == 0) and (i in idle[k + 1] or k + 1 == f.depth)
+                colours.append("silver" if waiting and f.depth > 1 else RED if negative else BLUE)
     tallest = max(map(len, heights))
     picture = Picture(min(2 + f.depth, 16), min(1.8 + 0.3 * tallest, 8))
     axes = picture.figure.subplots()
-    faintness = min(0.8, max(0.1, 250 * f.depth / (len(segments) + 1)))
+    faintness = min(0.8, max(0.1, 120 * f.depth / (len(segments) + 1)))
     axes.add_collection(LineCollection(segments, colors=colours, linewidths=0.7, alpha=faintness))
     for k, (column, width) in enumerate(zip(heights, f.architecture, strict=True)):
         size = min(80, 1800 / tallest, 3000 / f.depth)
-        axes.scatter([k] * len(column), list(column.values()), size, "white", ec="black", zorder=2)
+        fills = [GREY if k in (0, f.depth) else "white" if i in idle[k] else AMBER for i in column]
+        axes.scatter([k] * len(column), list(column.values()), size, fills, ec="black", zorder=2)
         if width > len(column):
             axes.text(k, 0, "⋮", ha="center", va="center", backgroundcolor="white")
     axes.set_xticks(range(f.depth + 1), list(map(str, f.architecture)))
@@ -188,6 +217,17 @@ def plot_architecture(f: Network) -> Picture:
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     return picture
+
+
+def _idle(layer: Layer, following: Layer) -> set[int]:
+    """Neighbours a(u), a(-u) of which the next layer uses only the difference."""
+    found: set[int] = set()
+    for i in _column(layer.rows):
+        if i + 1 < layer.rows and i not in found and layer.biases[i] == -layer.biases[i + 1]:
+            opposite = layer.weights[i] == {j: -w for j, w in layer.weights[i + 1].items()}
+            if opposite and all(row.get(i, 0) == -row.get(i + 1, 0) for row in following.weights):
+                found |= {i, i + 1}
+    return found
 
 
 def _column(width: int) -> dict[int, float]:

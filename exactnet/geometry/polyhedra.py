@@ -25,7 +25,7 @@ def dot(a: Sequence[Any], b: Sequence[Any]) -> Any:
     return sum(map(mul, a, b))
 
 
-def integral(row: Sequence[fmpq]) -> list[int]:
+def integral(row: Sequence[Any]) -> list[int]:
     """A positive multiple of `row` in integers."""
     return [int(x) for x in fmpq_mat([list(row)]).numer_denom()[0].entries()]
 

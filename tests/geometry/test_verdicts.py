@@ -1,12 +1,15 @@
 from fractions import Fraction
+from itertools import product
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from small_networks import networks, neuron, points
 
+from exactnet.evaluation.interpreter import evaluate
 from exactnet.geometry import decide_geometric, equivalent, geometric_query, sup_error
 from exactnet.geometry.forms import Forms
+from exactnet.geometry.numbers import shown
 from exactnet.kernel.errors import Error
 from exactnet.language import parse_claim
 from exactnet.networks import Network, add, identity, max_net, max_tree, square_net
@@ -102,3 +105,20 @@ def test_questions():
     for text in ("pieces(g)", "pieces()", "pieces(1)", "bounds(max_net(2), colour = 1)"):
         with pytest.raises(Error):
             geometric_query(text)
+
+
+@given(
+    networks(2),
+    st.sampled_from(["x*y", "max(x, y/2)", "abs(x - y) - x^2", "min(x, 0)*y"]),
+    st.sampled_from(["<=", "<", ">=", ">"]),
+    st.integers(-4, 4),
+)
+def test_a_claim_on_a_box_is_decided_and_survives_a_grid(f, target, relation, bound):
+    layers = ", ".join(f"dense({shown(rows)}, {shown(bias)})" for rows, bias in f.layers)
+    text = f"realize(layers({layers}), [x, y])[1] - ({target}) {relation} {bound}"
+    claim = parse_claim(text, "-1 <= x <= 1, -1 <= y <= 1")
+    verdict = decide_geometric(claim)
+    grid = product([-1, Fraction(-1, 3), 0, Fraction(1, 2), 1], repeat=2)
+    for point in grid if verdict else [verdict.witness.values()]:
+        values = dict(zip(claim.variables, point, strict=True))
+        assert evaluate(claim.conclusion, values) == bool(verdict)
