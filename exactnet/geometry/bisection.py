@@ -19,7 +19,7 @@ from ..kernel.terms import Term
 from ..prover.clock import tick
 from .cells import Cell, Span
 from .critical import NEEDS_BOX
-from .domains import Domain
+from .domains import Domain, affine_value
 from .extrema import Candidate, Contest
 from .formulas import Formula
 from .intervals import NOUGHT, UNIT, Interval, Unbounded
@@ -37,6 +37,7 @@ Rows = list[list[Interval]]  # each variable's slopes in the parameters, then it
 
 class Patch(NamedTuple):
     formula: Formula
+    cell: Cell
     rows: Rows
     shape: Polyhedron | fmpq  # a number stands for the ray from there, away from 0
     inside: bool = True  # False if it overlaps an irrational end, and so only bounds from above
@@ -57,7 +58,7 @@ class Bisection:
             raise Error(NEEDS_BOX)
         for shape, inside in _stretches(cell) if isinstance(cell, Span) else [(cell.shape, True)]:
             for formula in formulas:
-                self._push(Patch(formula, rows, shape, inside))
+                self._push(Patch(formula, cell, rows, shape, inside))
 
     def run(self, width: fmpq, threshold: fmpq | None, root: bool) -> None:
         """Until the gap is at most `width`, or the maximum is surely on one side of `threshold`.
@@ -105,15 +106,14 @@ class Bisection:
             heappush(self.queue, (True, -bound, -next(self.order), patch))
 
     def _value(self, patch: Patch, t: list[fmpq]) -> Interval:
-        image = _image(patch.rows, t)
-        value = patch.formula.enclose(image)
+        value = patch.formula.enclose(_image(patch.rows, t))
         point = self.domain.lift(t)
         if value is None:
             raise Error(
                 f"the formula is undefined, or cannot be enclosed, at {shown(tuple(point))}"
             )
         if patch.inside:
-            closed_form = partial(_closed_form, patch.formula, image, value)
+            closed_form = partial(_closed_form, patch, t, value)
             self.contest.enter(Candidate(value, closed_form, lambda: point))
         return value
 
@@ -167,16 +167,16 @@ class Bisection:
             return None
 
 
-def _closed_form(formula: Formula, image: list[Interval], value: Interval) -> Any:
+def _closed_form(patch: Patch, t: list[fmpq], value: Interval) -> Any:
     """The exact value, if it is made of rational numbers and square roots."""
     if value.lo == value.hi:
         return value.lo
-    if all(z.lo == z.hi for z in image):
-        with suppress(Error):
-            numbers = {var: z.lo for var, z in zip(formula.variables, image, strict=True)}
-            found = tidy(reals.to_sympy(evaluate(formula.term, numbers)))
-            if not is_sympy(found) or _is_radical(found):
-                return found
+    z = [affine_value(row, t) for row in (*patch.cell.domain.chart, *patch.cell.affine)]
+    with suppress(Error):
+        numbers = dict(zip(patch.formula.variables, z, strict=True))
+        found = tidy(reals.to_sympy(evaluate(patch.formula.term, numbers)))
+        if not is_sympy(found) or _is_radical(found):
+            return found
     return None
 
 

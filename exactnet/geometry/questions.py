@@ -77,7 +77,9 @@ def geometric_query(
     result = QUESTIONS[name](**{key: reader.value(tree, key) for key, tree in trees.items()})
     if isinstance(result, Verdict):
         f, g = (show(reader.term(trees[key])) for key in "fg")
-        return replace(result, claim=f"realize({f}, x) == realize({g}, x)")
+        terms = f"realize({f}, x)", f"realize({g}, x)"
+        sides = tuple((term, value) for term, (_, value) in zip(terms, result.sides, strict=False))
+        return replace(result, claim=" == ".join(terms), sides=sides)
     return Answer(result)
 
 

@@ -30,7 +30,8 @@ SQUARE = [(-1, 1), (-1, 1)]
 RELUCENT = """
 import json, resource, sys, numpy, relucent
 def spent():
-    return sum(sum(resource.getrusage(w)[:2]) for w in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    both = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    return sum(sum(resource.getrusage(who)[:2]) for who in both)
 layers = [tuple(map(numpy.array, layer)) for layer in json.load(sys.stdin)]
 complex = relucent.Complex(relucent.convert(layers))
 start = spent()

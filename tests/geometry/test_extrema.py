@@ -136,6 +136,7 @@ def test_reference_values(f, target, radius, error, constant):
         (square_net(2), "x^2", None, "1/(1 + x^2)", 1),
         (square_net(2), "x^2", None, None, inf),
         (square_net(2), square_net(3), None, None, Fraction(1, 64)),
+        (neuron("sqrt(2)", -1), "0", (0, 1), None, sympy.sqrt(2) - 1),
         (neuron("sqrt(2)", -1), "exp(-x)", (0, inf), "1/(1 + x^2)", 1),
     ],
 )
