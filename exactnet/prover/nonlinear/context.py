@@ -29,7 +29,7 @@ from .algebra import (
     single,
     times,
 )
-from .constants import enclosure, is_closed, positive_constant
+from .constants import enclosure
 from .facts import (
     Fact,
     Summand,
@@ -43,10 +43,11 @@ from .facts import (
     restated,
     strengthened,
     total,
-    weakened,
 )
 from .signs import Signs
+from .work import Meter
 
+COARSE_BITS = 16  # of the first bounds on a constant, well within the tolerance of HiGHS
 MAX_PASSES = 60  # of rewriting one polynomial
 
 
@@ -64,6 +65,7 @@ class Refuted(Exception):
 
 
 Examiner = Callable[["Context", Term], None]
+Shortcut = Callable[["Context", Term], Fact | None]
 
 
 class Context(Signs):
@@ -72,11 +74,10 @@ class Context(Signs):
     Before the atom's arguments are simplified, `shortcut` may give an equation that rewrites it.
     """
 
-    def __init__(self, examine: Examiner, shortcut: Callable[[Context, Term], Fact | None]) -> None:
-        super().__init__()
+    def __init__(self, meter: Meter, examine: Examiner, shortcut: Shortcut) -> None:
+        super().__init__(meter)
         self._examine, self._shortcut = examine, shortcut
         self.cases = 0  # how many suppositions deep this is
-        self.bits = 16  # of the bounds on constants
         self.entries: dict[Any, tuple[Fact, Kind]] = {}
         self.rules: dict[Term, Fact] = {}  # an equation that is solved for the atom
         self.relations: dict[Term, tuple[Monomial, Fact]] = {}  # as sqrt(x)^2 - x, and its pivot
@@ -101,11 +102,7 @@ class Context(Signs):
 
     def show(self, p: Polynomial, strict: bool = False, depth: int = 1) -> Fact | None:
         self.propagate()
-        found = (len(p) > 1 and self._recalled(p, strict)) or super().show(p, strict, depth)
-        if found is None and not is_number(p) and is_closed(p):
-            found = positive_constant(p)
-            return found and (found if strict else weakened(found))
-        return found
+        return (len(p) > 1 and self._recalled(p, strict)) or super().show(p, strict, depth)
 
     def _recalled(self, p: Polynomial, strict: bool) -> Fact | None:
         """From a fact that differs from p by a constant."""
@@ -203,12 +200,12 @@ class Context(Signs):
             return
         self.examined[atom] = None
         if not atom.free and self.bound(atom, 1) is None:
-            self.enclose(atom)
+            self.enclose(atom, COARSE_BITS)
         self._examine(self, atom)
 
-    def enclose(self, atom: Term) -> None:
-        for side, value, fact in enclosure(atom, self.bits):
-            self.state((atom,), side, value, [(1, [fact])])
+    def enclose(self, atom: Term, bits: int) -> None:
+        for side, value, fact in enclosure(atom, bits):
+            self._unpropagated |= self.state((atom,), side, value, [(1, [fact])])
 
     # Adding facts
 

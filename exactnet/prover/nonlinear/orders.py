@@ -36,13 +36,15 @@ def add_comparisons(context: Context) -> bool:
     """Says whether anything was learnt."""
     before = list(context.entries.values())
     live = context.live_atoms()
-    for fact in list(_logarithms(context, live)):
-        context.add(fact)
+    for fact, kind in list(_logarithms(context, live)):
+        context.add(fact, kind)
     for source in (_pairs, _exponentials, _waves, _bernoulli, _squares):
         for fact in source(context, live):
             context.add(fact)
-    context.settle()
-    return list(context.entries.values()) != before
+    learnt = list(context.entries.values()) != before
+    waiting = any(x.op in ("inv", "sqrt") and x not in context.relations for x in live)
+    context.settle(again=learnt and waiting)
+    return learnt
 
 
 def _pairs(context: Context, live: list[Term]) -> Iterator[Fact]:
@@ -120,7 +122,7 @@ def _inequalities(facts: list[Fact]) -> Iterator[Fact]:
             yield fact
 
 
-def _logarithms(context: Context, live: list[Term]) -> Iterator[Fact]:
+def _logarithms(context: Context, live: list[Term]) -> Iterator[tuple[Fact, Kind]]:
     """Take logs of both sides, where that relates the logs and exponents at hand."""
     inside = [arguments(atom)[0] for atom in live if atom.op == "log" and atom.free]
     if not inside and not any(atom.op == "exp" and atom.free for atom in live):
@@ -138,10 +140,12 @@ def _logarithms(context: Context, live: list[Term]) -> Iterator[Fact]:
         large, small = sides(gap.p)
         names = atoms(gap.p)
         of_powers = len(gap.p) == 2 and any(x.op == "exp" and x.free for x in nested_atoms([gap.p]))
-        if large and small and sum(x.free != frozenset() for x in names) > (not of_powers):
-            if of_powers or (has_log(large) and has_log(small)):
-                if positive := context.show(small, strict=True, depth=0):
-                    yield log_monotone(gap, positive)
+        varying = [x for x in names if x.free]
+        if of_powers or (len(varying) > 1 and has_log(large) and has_log(small)):
+            positive = context.show(small, strict=True, depth=0) if large else None
+            if positive is not None:
+                is_goal = of_powers and gap in context.of_kind(Kind.GOAL)
+                yield log_monotone(gap, positive), Kind.GOAL if is_goal else Kind.LEMMA
 
 
 def _exponentials(context: Context, live: list[Term]) -> Iterator[Fact]:

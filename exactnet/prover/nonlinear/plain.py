@@ -6,8 +6,8 @@ from flint import fmpq_mpoly
 
 from ...kernel.polynomials import Polynomial, by_key, degree
 from ...kernel.terms import Term
-from .algebra import atoms, is_number, to_flint
-from .constants import PRECISIONS, positive_constant
+from .algebra import atoms, is_number, scaled, to_flint
+from .constants import PRECISIONS, is_closed, positive_constant
 from .facts import Fact, Summand, derived, is_strict
 from .intervals import Intervals
 from .univariate import univariate
@@ -20,7 +20,13 @@ def plainly(bounds: Intervals, p: Polynomial, strict: bool) -> Fact | None:
     found = bounds.lower(p)
     if found is not None and found[0] >= 0 and (found[0] or not strict or is_strict(found[1])):
         return derived(p, relation, found[1])
-    if is_number(p) or degree(p) < 2:
+    if is_number(p):
+        return None
+    if is_closed(p):
+        above = bounds.lower(scaled(-1, p))
+        enclosed = None if above and above[0] >= 0 else positive_constant(p)
+        return enclosed and derived(p, relation, [(1, [enclosed])])
+    if degree(p) < 2:
         return None
     names = atoms(p)
     if all(bounds.bound(x, 1) or bounds.bound(x, -1) for x in names):

@@ -130,7 +130,6 @@ def _solver() -> Any:
     solver = highspy.Highs()  # type: ignore[no-untyped-call]
     for option, value in (("output_flag", False), ("threads", 1), ("presolve", "off")):
         solver.setOptionValue(option, value)  # type: ignore[call-overload]
-    solver.setOptionValue("simplex_iteration_limit", 20_000)
     solver.setOptionValue("primal_feasibility_tolerance", 1e-9)
     return solver
 
@@ -161,6 +160,7 @@ def _floating(
     program.a_matrix_.index_, program.a_matrix_.value_ = index, values
     solver = _solver()
     solver.setOptionValue("time_limit", solver.getRunTime() + min(max(remaining(), 0.001), 1e6))
+    solver.setOptionValue("simplex_iteration_limit", 300 + 3 * len(rows))
     if solver.passModel(program) == highspy.HighsStatus.kError:
         return None
     solver.run()

@@ -26,20 +26,16 @@ from .estimates import Estimates
 from .facts import Fact, Summand, derived, squared
 from .intervals import Intervals
 from .plain import plainly
+from .quadratics import completed_squares
+from .work import Meter
 
 STEPS = (0, 10, 70)  # of a chain of estimates, by depth
 
 
-class Meter:
-    """The work done so far in all cases together: roughly, tenths of a millisecond."""
-
-    work = 0
-
-
 class Signs(Intervals):
-    def __init__(self) -> None:
+    def __init__(self, meter: Meter) -> None:
         super().__init__()
-        self.meter = Meter()
+        self.meter = meter
         self.facts: list[Fact] = []  # all but the bounds on one atom and the disequalities
         self.inverses: dict[Term, Fact] = {}  # for u = 1/t, the equation t*u - 1 == 0
 
@@ -51,7 +47,11 @@ class Signs(Intervals):
         found = plainly(self, p, strict)
         if found is not None or depth == 0 or is_number(p):
             return found
-        return self._by_factors(p, strict, depth) or self._by_estimates(p, strict, depth)
+        return (
+            self._by_squares(p, strict)
+            or self._by_factors(p, strict, depth)
+            or self._by_estimates(p, strict, depth)
+        )
 
     def sign(self, p: Polynomial, strict: bool = False, depth: int = 1) -> tuple[int, Fact] | None:
         """s, and the fact about s*p."""
@@ -61,6 +61,11 @@ class Signs(Intervals):
                 if found is not None:
                     return side, found
         return None
+
+    def _by_squares(self, p: Polynomial, strict: bool) -> Fact | None:
+        squares, rest = completed_squares(p)
+        found = plainly(self, rest, strict) if squares else None
+        return found and derived(p, found.relation, [*squares, (1, [found])])
 
     def _by_estimates(self, p: Polynomial, strict: bool, depth: int) -> Fact | None:
         present = set(atoms(p))

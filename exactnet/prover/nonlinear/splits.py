@@ -60,6 +60,15 @@ def by_definition(context: Context) -> Iterator[Fact]:
         yield supposed(minus(a, b), ">=")
 
 
+def unmet_domains(context: Context) -> Iterator[tuple[Term, Fact]]:
+    """The roots and logs whose arguments are not seen to be in range, and what each needs."""
+    for atom in context.live_atoms():
+        if atom.op in ("sqrt", "log"):
+            [t], strict = arguments(atom), atom.op == "log"
+            if context.show(t, strict) is None:
+                yield atom, supposed(t, ">" if strict else ">=")
+
+
 def by_domain(context: Context) -> Iterator[Fact]:
     """The cases in which functions split or simplify."""
     for atom in context.live_atoms():
