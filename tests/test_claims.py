@@ -14,7 +14,7 @@ CASES = [json.loads(line) for line in LINES]
 def test_claim_gets_its_verdict(case):
     if case["expect"] == "error":
         with pytest.raises(Error):
-            prove(case["claim"], case["given"], timeout=30)
+            prove(case["claim"], case["given"])
     else:
-        verdict = prove(case["claim"], case["given"], timeout=30)
+        verdict = prove(case["claim"], case["given"])
         assert verdict.status == case["expect"], str(verdict)

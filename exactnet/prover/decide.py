@@ -117,6 +117,8 @@ class Decision:
             self.was_cut_short |= claim is self.claim
         except LimitError as limit:
             self.limit = limit
+        except RecursionError:
+            self.notes["the proof search went too deep"] = None
         except Unproved as gap:
             self.notes[str(gap)] = None
         else:
