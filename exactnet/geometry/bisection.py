@@ -209,8 +209,8 @@ def _stretches(cell: Span) -> Iterator[tuple[Polyhedron | fmpq, bool]]:
     for end in (lo, hi):
         if end is not None and end.lo != end.hi:
             yield Polyhedron.segment(end.lo, end.hi), False
-    left = lo.hi if lo else min(-UNIT, hi.lo - 1 if hi else NOUGHT)
-    right = hi.lo if hi else max(UNIT, left + 1)
+    left = lo.hi if lo else min(-UNIT, hi.floor().lo - 1 if hi else NOUGHT)
+    right = hi.lo if hi else max(UNIT, fmpq(left.ceil() + 1))
     if left < right:
         yield Polyhedron.segment(left, right), True
     yield from ((start, True) for start, end in ((left, lo), (right, hi)) if end is None)
