@@ -20,6 +20,7 @@ from .results import Finding
 
 FIRST_TRY = 8.0  # seconds for a proof, before a counterexample is looked for
 COUNTEREXAMPLE = 2.0  # seconds for one to a statement or a step that was expected to hold
+GLANCE = 0.1  # a shorter search for an instance of the hypotheses is not worth a note
 
 
 class Task(NamedTuple):
@@ -57,12 +58,12 @@ def _definition(task: Task) -> Finding:
     """
     constant, scope = task.entry.value.term, task.entry.scope
     if constant.value.measure is not None:
-        with suppress(Error):
-            whole_file(task.entry).automatic()
+        with suppress(Error):  # a mistake in a later entry is not this one's
+            _ = [entry.value for _, entry in scope.table.values() if entry.needs is not None]
             scope = whole_file(task.entry)
     try:
         with hard_limit(task.timeout):
-            shown = check_definition(constant, scope) or ()
+            shown = check_definition(constant, scope)
     except (Stuck, OutOfTime) as failure:
         finding = _stopped(failure, task.entry.place, task.timeout)
         finding.status = "error" if isinstance(failure, Stuck) else "unknown"
@@ -185,5 +186,6 @@ def _vetted(finding: Finding, fact: Fact, seconds: float) -> Finding:
     with attempt(4 * seconds):
         if follows(claim.hypotheses, FALSE, scope_of(fact)) is not None:
             return Finding("error", f"{fact.place}: the hypotheses contradict each other")
-    finding.notes.append(f"no instance of the hypotheses was found in {seconds:g} s")
+    if seconds >= GLANCE:
+        finding.notes.append(f"no instance of the hypotheses was found in {seconds:g} s")
     return finding

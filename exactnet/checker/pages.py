@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..formats import tables
 from ..formats.tables import Cell, Formula, Page, Table, latex_text, markdown_code, markdown_text
+from ..kernel.sorts import INT, REAL, Arrow, Sort
 from ..language import LIBRARY, PROOFS, Claim, latex, show, show_given
 from .results import Result, Run
 
@@ -39,10 +40,19 @@ def _identities(stem: str, title: str, results: Iterable[Result]) -> dict[str, s
 
 
 def _formulas(claim: Claim) -> tuple[Formula, Formula]:
-    sorts = [rf"{latex(var)} \in \textrm{{{latex_text(str(var.sort))}}}" for var in claim.variables]
-    hypotheses = [*sorts, *map(latex, claim.hypotheses)]
-    given = Formula(show_given(claim), r",\allowbreak\ ".join(hypotheses))
-    return given, Formula(show(claim.conclusion), latex(claim.conclusion))
+    sorts = [rf"{latex(var)} \in {_sort(var.sort)}" for var in claim.variables]
+    hypotheses = r",\allowbreak\ ".join([*sorts, *map(latex, claim.hypotheses)])
+    text, typeset = show(claim.conclusion), latex(claim.conclusion)
+    too_wide = "{cases}" in typeset and len(text) > 150  # TeX breaks no line inside cases
+    return Formula(show_given(claim), hypotheses), Formula(text, "" if too_wide else typeset)
+
+
+def _sort(sort: Sort) -> str:
+    if isinstance(sort, Arrow):
+        return rf"({_sort(sort.argument)} \to {_sort(sort.result)})"
+    return {INT: r"\mathbb{Z}", REAL: r"\mathbb{R}"}.get(
+        str(sort), rf"\textrm{{{latex_text(str(sort))}}}"
+    )
 
 
 def _file(result: Result) -> str:

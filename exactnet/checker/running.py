@@ -88,7 +88,7 @@ class _Checker:
             return 0
         if self.options.instances is not None:
             return self.options.instances if entry in self.requested else 0
-        return 0.5 if not is_bundled(entry) else 0.05 if entry.value.source else 0
+        return 0.5 if not is_bundled(entry) else 0.02 if entry.value.source else 0
 
     def work(self, entry: Entry) -> Finding:
         return perform(Task(entry, self.options.timeout, self.instance_seconds(entry)))
@@ -123,7 +123,7 @@ class _Checker:
             return False
         notes = record.get("notes")
         if not isinstance(notes, list) and self.instance_seconds(entry):
-            return False  # `prove` stored it, without looking at the hypotheses
+            return False  # it was stored without a look at the hypotheses
         result = self.results[entry]
         notes = [str(note) for note in notes] if isinstance(notes, list) else []
         result.finding = Finding(result.expected, record=record, notes=notes)
@@ -144,7 +144,8 @@ class _Checker:
                 self.derivations[entry] = replay(claim, finding.record, scope_of(fact))
                 uses = self.derivations[entry].uses
                 if result.ok:
-                    cache.store(cache_key(entry), finding.record | {"notes": finding.notes})
+                    notes = finding.notes if self.instance_seconds(entry) else None
+                    cache.store(cache_key(entry), finding.record | {"notes": notes})
             except Error as error:
                 message = f"{entry.place}: the kernel refused the proof that was found: {error}"
                 result.finding = Finding("unknown", message)

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import json
 import os
 import sys
@@ -37,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
     gc.set_threshold(200_000)  # a collected term forgets its normal form
     atexit.register(gc.freeze)  # nothing is gained by collecting on the way out
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     failed = True
     try:
         report, failed = _run(words), False
@@ -45,6 +48,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         report = Report(f"error: {error}", data, BAD_INPUT)
     except KeyboardInterrupt:
         report = Report("interrupted", {"status": "interrupted"}, INTERRUPTED)
+    except BrokenPipeError:
+        report = Report("", {}, INTERRUPTED)
     except Exception as error:
         sys.excepthook(type(error), error, error.__traceback__)
         data = {"status": "crash", "error": repr(error)}
@@ -53,9 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if "--json" in words:
             print(json.dumps(report.data, indent=2), flush=True)
         elif report.text:
-            stream = sys.stderr if failed else sys.stdout
-            text = printable(report.text).encode(stream.encoding or "utf-8", "backslashreplace")
-            print(text.decode(stream.encoding or "utf-8"), file=stream, flush=True)
+            print(printable(report.text), file=sys.stderr if failed else sys.stdout, flush=True)
     except BrokenPipeError:  # as under `| head`; Python flushes once more at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return report.code
