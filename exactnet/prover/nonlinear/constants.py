@@ -1,6 +1,7 @@
 """Bounds on constants such as log(2), by the kernel's ball arithmetic."""
 
 from collections.abc import Iterator
+from math import prod
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -9,7 +10,7 @@ from ...kernel.errors import Refusal
 from ...kernel.polynomials import Polynomial, spell
 from ...kernel.terms import Term
 from ..clock import tick
-from .algebra import offset, scaled, single, term
+from .algebra import arguments, offset, scaled, single, term
 from .facts import Fact
 
 PRECISIONS = (64, 256, 2_048, 16_384)  # bits
@@ -81,3 +82,36 @@ def nearest_integer(p: Polynomial) -> fmpz | None:
         if value.rad() < 0.25 and (middle := rational(value)) is not None:
             return (middle + fmpq(1, 2)).floor()
     return None
+
+
+def is_met(facts: list[Fact], names: list[Term], point: dict[Term, float]) -> bool:
+    """Whether balls confirm the inequalities at a point. `names` are the atoms, innermost first."""
+    values = {atom: arb(float(value)) for atom, value in point.items()}
+
+    def value_of(p: Polynomial) -> arb:
+        return sum([prod([values[x] for x in m], start=arb(c)) for m, c in p.items()], arb(0))
+
+    with ctx.workprec(PRECISIONS[1]):
+        for atom in names:
+            if atom not in values:
+                values[atom] = _ball_of(atom.op, [value_of(p) for p in arguments(atom)])
+        found = [(fact.relation, value_of(fact.p)) for fact in facts if fact.relation != "=="]
+    return all(
+        value.is_finite() and {">": value > 0, ">=": not value < 0, "!=": value != 0}[relation]
+        for relation, value in found
+    )
+
+
+def _ball_of(op: str, args: list[arb]) -> arb:
+    match op, args:
+        case "pi", _:
+            return arb.pi()
+        case "inv", [x]:
+            return 1 / x
+        case "abs", [x]:
+            return abs(x)
+        case "pow", [base, exponent]:
+            return base**exponent
+        case "floor" | "ceil", [x] if (whole := x.unique_fmpz()) is not None:
+            return arb(whole)
+    return getattr(args[0], op)(*args[1:])  # type: ignore[no-any-return]

@@ -307,15 +307,20 @@ class Context(Signs):
             if len(monomial) != 1 or len([m for m in p if monomial[0] in m]) > 1:
                 continue
             [atom] = monomial
-            if atom in inner or (atom.op in INTERPRETED and atom.op not in _PIECEWISE):
+            if atom in inner or (atom.op in INTERPRETED and atom.op not in _ROUNDING):
                 continue
             if atom.sort != INT or is_integral(scaled(1 / c, p)):
                 rivals = len([m for m, k in p.items() if m and k * c > 0])
                 bounded = self.bound(atom, 1) is not None
-                options.append(((rivals > 1, bounded, -atom.height, atom.key), atom))
+                options.append(
+                    ((atom.op in _ROUNDING, rivals > 1, bounded, -atom.height, atom.key), atom)
+                )
         if not options:
             return False
         atom = min(options)[1]
+        for key, (lemma, old_kind) in self.entries.items():
+            if old_kind is Kind.LEMMA and atom.op in _ROUNDING and atom in atoms(lemma.p):
+                self.entries[key] = lemma, Kind.GIVEN  # without the atom, it is no longer a truism
         self.rewrite(atom, fact)
         self._seen = {x: None for x in self._seen if not atom.free <= x.free}
         return True
@@ -352,7 +357,7 @@ class Context(Signs):
 
 
 _SPLITTING = ("inv", "sqrt", "exp", "log")
-_PIECEWISE = ("floor", "ceil", "max", "min", "abs")
+_ROUNDING = ("floor", "ceil")
 
 
 def _depth(fact: Fact) -> tuple[int, bool]:

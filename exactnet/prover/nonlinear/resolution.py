@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 
 from ...kernel.polynomials import Polynomial
 from ...kernel.terms import Term
-from .algebra import atoms, coefficients, power, scaled, single, times
+from .algebra import arguments, atoms, coefficients, power, scaled, single, times, unknowns
 from .context import Context
 from .facts import Fact, restated, total
 from .views import without_denominators
 
 MAX_RESOLVENTS, MAX_RESOLVED_SIZE = 60, 400
+Targets = Callable[[Polynomial], list[Term]]  # which atoms are to be eliminated, in order
 
 
 def functions(p: Polynomial) -> list[Term]:
@@ -22,22 +23,30 @@ def functions(p: Polynomial) -> list[Term]:
     return sorted(found, key=lambda atom: (not is_exponential(atom), -atom.height))
 
 
+def exponents_outside(p: Polynomial) -> list[Term]:
+    """The unknowns that stand both in an exponent and outside."""
+    inside = unknowns(*[single(atom) for atom in functions(p)])
+    return [atom for atom in atoms(p) if atom in inside]
+
+
 def is_exponential(atom: Term) -> bool:
     return atom.op == "exp" or (atom.op == "inv" and atom.args[0].op == "exp")
 
 
 def resolvents(
-    context: Context, goal: Fact, bounds: list[Fact], is_possible: Callable[[Fact], bool]
+    context: Context,
+    goal: Fact,
+    bounds: list[Fact],
+    targets: Targets,
+    is_possible: Callable[[Fact], bool],
 ) -> Iterator[Fact]:
-    """Consequences of the goal and the bounds, with fewer functions, that seem to be false."""
+    """Consequences of the goal and the bounds, with fewer targets, that seem to be false."""
     steps = 0
 
     def resolved(fact: Fact, bounds: list[Fact]) -> Iterator[Fact]:
         nonlocal steps
         for atom in (
-            functions(fact.p)[: 2 if fact is goal else 1]
-            if len(fact.p) <= MAX_RESOLVED_SIZE
-            else ()
+            targets(fact.p)[: 2 if fact is goal else 1] if len(fact.p) <= MAX_RESOLVED_SIZE else ()
         ):
             parts = coefficients(fact.p, atom)
             found = context.sign(times(parts[-1], power(single(atom), len(parts) - 2)))
@@ -59,6 +68,14 @@ def resolvents(
 
     if goal.relation != "==":
         bounds = [bound for bound in bounds if bound.relation in (">=", ">")]
+        if (
+            any(
+                atom.op == "inv" and functions(arguments(atom)[0]) and not is_exponential(atom)
+                for atom in atoms(goal.p)
+            )
+            and targets is functions
+        ):
+            goal = without_denominators(context, goal)
         yield from resolved(goal, bounds)
         if any(
             is_exponential(atom) and atom.op == "inv"

@@ -14,6 +14,7 @@ from ...kernel.sorts import INT
 from ...kernel.terms import Term
 from ..clock import tick
 from .algebra import INTERPRETED, arguments, nested_atoms
+from .constants import is_met
 from .context import Context, Kind
 from .facts import Fact
 from .rays import as_float
@@ -26,7 +27,8 @@ Array = Any
 
 def _snapped(x: Array) -> Array:
     nearest = np.round(x)
-    return np.where(np.abs(x) > 1e11, np.nan, np.where(np.abs(x - nearest) < 1e-9, nearest, x))
+    close = np.abs(x - nearest) < 1e-12 * (np.abs(x) + 100)
+    return np.where(np.abs(x) > 1e10, np.nan, np.where(close, nearest, x))
 
 
 FUNCTIONS = {
@@ -107,7 +109,11 @@ def survey(context: Context, rounds: int) -> Survey:
             values = _complete(names, dict(zip(free, points, strict=True)))
             _solve_equations(goals + given, free, points, values, names)
             met, nearness, violation = _judged(goals, given, values)
-            if np.any(met):
+            hits = points[:, np.broadcast_to(met, POPULATION)].T
+            hits = hits[np.argsort(np.abs(hits).max(axis=1), kind="stable")]
+            if any(
+                is_met(goals + given, names, dict(zip(free, hit, strict=True))) for hit in hits[:2]
+            ):
                 return Survey(True, {}, {})
             if turn in (0, rounds // 2, rounds - 1):
                 kept.append(points[:, np.broadcast_to(violation < 1e-13, POPULATION)])

@@ -21,7 +21,7 @@ from .methods import combine, deny, estimate, sharpen_constants, sum_squares
 from .orders import add_comparisons
 from .products import Reach
 from .relevance import relevant
-from .resolution import functions, resolvents
+from .resolution import Targets, exponents_outside, functions, resolvents
 from .views import plain_view, without_radicals
 from .work import GiveUp, Meter
 
@@ -194,14 +194,19 @@ class Search:
 
     def approximate(self, context: Context, seen: Survey, depth: int) -> None:
         """Try ever finer bounds on the transcendental functions, each on a copy of the facts."""
-        from .tangents import series, series_of_roots, tangents
+        from .series import series, series_of_exponents, series_of_roots
+        from .tangents import by_jensen, tangents
 
+        goals = plain_view(context).goals[:2]
+        for goal in goals:
+            deny(context, by_jensen(context, goal), 1)
         sources: list[Callable[[Context], Iterable[Fact]]] = [
             lambda twin: tangents(twin, seen.point, mutual=False),
             lambda twin: series(twin, seen.point, 1),
             lambda twin: tangents(twin, seen.point, mutual=True),
             lambda twin: series(twin, seen.point, 2),
             series_of_roots,
+            series_of_exponents,
             lambda twin: series(twin, seen.point, 4),
         ]
         twins = []
@@ -215,22 +220,26 @@ class Search:
             if lemmas := [fact for fact in twin.facts if fact not in old]:
                 twins.append(twin)
                 bounds = sorted(lemmas + context.of_kind(Kind.LEMMA), key=seen.slack)
-                for goal in plain_view(context).goals[:2]:
-                    self.resolve(twin, resolvents(twin, goal, bounds, seen.allows), depth)
+                targets = exponents_outside if source is series_of_exponents else functions
+                for goal in plain_view(twin).goals[:2]:
+                    found = resolvents(twin, goal, bounds, targets, seen.allows)
+                    self.resolve(twin, found, targets, depth)
         for twin in [context, *twins[: 3 if depth < 2 else 1]]:
             combine(twin, MIDDLE)
         with context.meter.attempt():
             for twin in twins[:3] if depth == 0 and self.effort > 1 else ():
                 combine(twin, FAR)
 
-    def resolve(self, context: Context, found: Iterable[Fact], depth: int) -> None:
-        """The first consequence that is free of functions gets a search of its own."""
+    def resolve(
+        self, context: Context, found: Iterable[Fact], targets: Targets, depth: int
+    ) -> None:
+        """The first consequence that is rid of the targets gets a search of its own."""
         plain = []
         for fact in islice(found, 6):
             deny(context, [fact], 1)
-            plain += [] if functions(fact.p) else [fact]
+            plain += [] if targets(fact.p) else [fact]
         if plain:
-            self.pursue(context, plain[0], depth, lambda fact: not functions(fact.p))
+            self.pursue(context, plain[0], depth, lambda fact: not targets(fact.p))
 
     def pursue(
         self, context: Context, goal: Fact, depth: int, stays: Callable[[Fact], bool]

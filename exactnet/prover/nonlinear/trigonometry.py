@@ -10,10 +10,12 @@ from .algebra import (
     arguments,
     call,
     constant,
+    is_integral,
     minus,
     offset,
     plus,
     power,
+    quotient,
     scaled,
     single,
     times,
@@ -74,7 +76,18 @@ def _split(context: Context, op: str, t: Polynomial) -> Fact | None:
         return _added(op, {monomial: c}, minus(t, {monomial: c}))
     if c < 0:
         return _negated(op, scaled(-1, t))
+    turns = quotient(t, (PI,))
+    if PI in monomial and len(monomial) > 1 and is_integral(turns):
+        value = call("pow", constant(-1), turns) if op == "cos" else {}
+        return by_law(minus(call(op, t), value), "==", "sin_cos_turns", [turns])
     if monomial == (PI,):
+        if c.q in (4, 6) and c.p == 1:
+            square = 2 if c.q == 4 else 3
+            value = UNIT if (op, square) == ("sin", 3) else call("sqrt", constant(square))
+            return by_law(plus(call(op, t), value, fmpq(-1, 2)), "==", "sin_cos_values", [])
+        if c < fmpq(1, 2) and c.q in (3, 12):
+            part = {monomial: fmpq(1, 6) if c.q == 3 else fmpq(1, 4)}
+            return _added(op, part, minus(t, part))
         if c == fmpq(1, 2):
             return by_law(offset(call(op, t), -(op == "sin")), "==", "sin_cos_half_pi", [])
         half = {monomial: fmpq(max((c).floor(), 1), 2)}
