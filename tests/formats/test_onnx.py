@@ -1,6 +1,7 @@
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import onnx
@@ -13,7 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from exactnet.formats import load, save
 from exactnet.kernel.errors import Error, LimitError
 from exactnet.networks import Network
-from exactnet.networks.conversions import nearest_float
+from exactnet.networks.conversions import nearest_float, rounded
 from exactnet.networks.values import exact
 
 SHARED = Path(__file__).parents[3] / "shared" / "networks"
@@ -200,3 +201,19 @@ def test_public_nnet_files():
     acas = SHARED / "ACASXU_experimental_v2a_1_1.nnet"
     assert float(load(acas)([0] * 5)[0]) == -0.021198862641387452
     assert float(load(acas.with_suffix(".onnx"))([0] * 5)[0]) == -0.021198862138721058
+
+
+def test_a_result_rounds_itself_or_nothing_is_written(tmp_path):
+    class Result(NamedTuple):
+        network: Network
+
+        def rounded(self, dtype):
+            if dtype == "float32":
+                raise Error("the bound would pass eps")
+            return Result(rounded(self.network, dtype))
+
+    result, path = Result(Network([([["1/3"]], [0])])), tmp_path / "f.onnx"
+    with pytest.raises(Error, match="would pass eps"):
+        save(result, path, round="float32")
+    assert not path.exists()
+    assert save(result, path, round="float64").network == load(path) != result.network
