@@ -45,7 +45,7 @@ def _scaled(mantissa: fmpz, exponent: fmpz) -> fmpq:
     """mantissa * 2^exponent; a vanishingly small one comes out larger, which keeps it short."""
     if exponent > MAX_EXPONENT:
         raise LimitError(f"a value passes 2^{MAX_EXPONENT:,}")
-    return fmpq(mantissa) * fmpq(2) ** int(max(exponent, -MAX_EXPONENT))
+    return fmpq(mantissa) * fmpq(2) ** max(int(exponent), -MAX_EXPONENT)
 
 
 def bits_of(value: fmpq) -> int:
