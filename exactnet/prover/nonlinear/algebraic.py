@@ -38,6 +38,7 @@ from .facts import (
     multiples,
     multiplied,
     negated,
+    supposed,
     total,
     weakened,
 )
@@ -208,17 +209,18 @@ def branches(atom: Term) -> tuple[Polynomial, Polynomial, int]:
 def _by_branch(atom: Term, refute_with: Callable[[bool, Fact, Fact], Theorem]) -> Theorem:
     """Refute each case of the atom's definition, given its condition and its value."""
     a, b, side = branches(atom)
-    condition = Fact(scaled(side, minus(a, b)), ">=", lambda fact: fact.theorem).formula
+    condition = supposed(scaled(side, minus(a, b)), ">=").formula
+    test = condition.args[0] if condition.op == "not" else condition  # what the `if` is left with
 
     def case(supposition: Theorem) -> Theorem:
-        truth = TRUE if supposition.conclusion is condition else FALSE
-        value = rewrite(law(f"{atom.op}_cases", *atom.args), [[(condition, truth, supposition)]])
-        chosen = a if truth is TRUE else b
-        gap = scaled(side, minus(a, b) if truth is TRUE else minus(b, a))
+        taken = supposition.conclusion is condition
+        truth = TRUE if supposition.conclusion is test else FALSE
+        value = rewrite(law(f"{atom.op}_cases", *atom.args), [[(test, truth, supposition)]])
+        gap = scaled(side, minus(a, b) if taken else minus(b, a))
         return refute_with(
-            truth is TRUE,
-            Fact(gap, ">=" if truth is TRUE else ">", lambda _: supposition),
-            Fact(minus(single(atom), chosen), "==", lambda _: value),
+            taken,
+            Fact(gap, ">=" if taken else ">", lambda _: supposition),
+            Fact(minus(single(atom), a if taken else b), "==", lambda _: value),
         )
 
     return by_cases(condition, case)  # type: ignore[return-value]

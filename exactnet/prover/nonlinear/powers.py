@@ -68,8 +68,9 @@ def examine_power(context: Context, atom: Term) -> None:
         _examine_sign(context, atom)
     elif found is not None and is_integral(e):
         guard = context.unequal(found[1].p)
-        if guard is not None:
-            context.rewrite(atom, power_mul(MINUS_ONE, found[1].p, e, guard))
+        if guard is not None:  # straight to exp: the power of -base may be written by this one
+            flip, sign = power_mul(MINUS_ONE, found[1].p, e, guard), call("pow", MINUS_ONE, e)
+            context.rewrite(atom, total((1, [flip]), (sign, [power_exp(found[1], e)])))
     elif is_integral(e) and (rule := _split_base(context, base, e) or _peel(context, base, e)):
         context.rewrite(atom, rule)
     sign, exponent = context.show(base), context.show(e)
@@ -97,12 +98,14 @@ def _examine_sign(context: Context, atom: Term) -> None:
 
 def _split_base(context: Context, base: Polynomial, e: Polynomial) -> Fact | None:
     unit, factors = factorization(base)
-    if unit == 1 and len(factors) == 1 and factors[0][1] == 1:
+    parts = [factor for factor, count in factors for _ in range(count)]
+    for i, factor in enumerate(parts):
+        if (found := context.sign(factor, depth=0)) is not None:
+            unit, parts[i] = unit * found[0], found[1].p
+    x, *others = parts if unit == 1 else [constant(unit), *parts]
+    y = times(*others)
+    if not others or (unit == -1 and atoms(call("pow", y, e))[0] in context.rules):
         return None
-    x = constant(unit) if unit != 1 else factors[0][0]
-    y = scaled(1 / unit, base)
-    if unit == 1:
-        y = times(power(x, factors[0][1] - 1), *[power(f, k) for f, k in factors[1:]])
     if (natural := context.show(e)) is not None:
         return power_mul(x, y, e, natural)
     guards = context.unequal(x), context.unequal(y)

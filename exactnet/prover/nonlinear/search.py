@@ -113,7 +113,7 @@ class Search:
 
         from .samples import survey  # late, as it imports numpy
 
-        seen = survey(context, 4 if self.effort == 1 else 24)
+        seen = survey(context, (4, 24, 60)[self.effort - 1])
         if seen.satisfiable:
             raise GiveUp
         context.meter.spend(40 * self.effort)

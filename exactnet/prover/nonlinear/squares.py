@@ -21,6 +21,7 @@ from .products import top_degree
 from .rays import Vector, add_multiple, as_float
 
 MAX_ROWS, MAX_ENTRIES, MAX_BASIS = 330, 7_000, 36
+MAX_UNPRUNED = 60_000
 Array = Any
 
 
@@ -40,7 +41,7 @@ def square_columns(
     given = [column for column in given if top_degree(column) <= top]
     homogeneous = all(len(set(map(degree_of, column.vector))) == 1 for column in given)
     count = len(frame.units)
-    if top < 2 or comb(top + count - homogeneous, top) > 8 * MAX_ROWS:
+    if not 2 <= top <= MAX_BASIS or comb(top + count - homogeneous, top) > 8 * MAX_ROWS:
         return [], 1
 
     def monomials(limit: int) -> list[int]:
@@ -60,6 +61,8 @@ def square_columns(
         for column in _multiplicands(frame, [c for c in given if not c.is_equation], top)
         if (room := top - top_degree(column)) % 2 == 0 or not homogeneous
     ]
+    if sum([len(basis) ** 2 * len(column.vector) for column, basis in blocks]) > MAX_UNPRUNED:
+        return [], 20
     blocks = _pruned(blocks, equations)
     rows = {m: None for column in equations for m in column.vector}
     for column, basis in blocks:

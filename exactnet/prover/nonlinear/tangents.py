@@ -112,6 +112,9 @@ def _log(context: Context, atom: Term) -> Polynomial:
 def tangents(context: Context, point: Point, mutual: bool) -> Iterator[Fact]:
     """Each quantity against 1, or if `mutual` each other; also scaled to touch at the point."""
     pool = exponents(context)
+    for t in pool:
+        for slope in _balancing(context, t):
+            yield exp_tangent(t, call("log", slope))
     pairs = list(permutations(pool, 2)) if mutual else []
     pairs += [pair for t in pool for pair in ((t, {}), ({}, t))]
     for x, y in pairs:
@@ -128,6 +131,20 @@ def tangents(context: Context, point: Point, mutual: bool) -> Iterator[Fact]:
     for t in pool:
         for end in _ends(context, t):
             yield exp_tangent(end, t)  # the two together give the chord
+
+
+def _balancing(context: Context, t: Polynomial) -> Iterator[Polynomial]:
+    """For a goal a*t - b*exp(t) + c with constant a and b, the tangent at a/b is the best one."""
+    value, first = context.simple(call("exp", t)), next(iter(t))
+    for goal in context.of_kind(Kind.GOAL) if len(value) == 1 and first else ():
+        [(monomial, scale)] = value.items()
+        a, b = (
+            {m: c for m, c in quotient(goal.p, part).items() if is_closed({m: c})} if part else {}
+            for part in (first, monomial)
+        )
+        slope = scaled(-scale / t[first], times(a, call("inv", b)))
+        if slope and slope != UNIT and context.holds(slope, strict=True):
+            yield context.simple(slope)
 
 
 def _convexity(context: Context, point: Point, mutual: bool) -> Iterator[Fact]:
