@@ -129,7 +129,10 @@ def make(op: str, args: Sequence[Term] = (), value: Any = None) -> Term:
     if height >= MAX_NESTING:
         raise LimitError(f"a term is nested more than {MAX_NESTING} deep")
     term.free, term.loose, term.height = free, loose, height + 1
-    name = label if op == "num" else crc32(f"{op}{getattr(value, 'name', value)}".encode())
+    if op == "num":  # hash(-1) is hash(-2), so the sign goes apart
+        name: Any = (abs(label[0]), label[0] < 0, label[1])
+    else:
+        name = crc32(f"{op}{getattr(value, 'name', value)}".encode())
     term.key = hash((name, *[arg.key for arg in args]))
     term.normal = term.polynomial = None
     _terms[op, label, args] = term

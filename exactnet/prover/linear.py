@@ -40,16 +40,33 @@ class Simplex:
         self._trail: list[tuple[tuple[int, int], Bound | None]] = []
         self._suspects: set[int] = set()  # basic unknowns that may be out of bounds
 
-    def mark(self) -> int:
-        return len(self._trail)
+    def mark(self) -> tuple[int, ...]:
+        return tuple(map(len, (self._trail, self._values, self.columns, self._forms, self._read)))
 
-    def undo(self, mark: int) -> None:
-        while len(self._trail) > mark:
+    def undo(self, mark: tuple[int, ...]) -> None:
+        """Take back the later comparisons, and the unknowns that came with them."""
+        bounds, unknowns, columns, forms, read = mark
+        while len(self._trail) > bounds:
             side, bound = self._trail.pop()
             if bound is None:
                 del self._bounds[side]
             else:
                 self._bounds[side] = bound
+        while len(self._forms) > forms:
+            self._drop(self._forms.popitem()[1])
+        while len(self.columns) > columns:
+            self.columns.popitem()
+        while len(self._read) > read:
+            self._read.popitem()
+        del self._values[unknowns:]
+
+    def _drop(self, unknown: int) -> None:
+        if unknown not in self._rows:
+            basic = next(basic for basic, row in self._rows.items() if unknown in row)
+            self._pivot(basic, unknown)
+            if side := self._violated(basic):
+                self._move(basic, self._bounds[basic, side].value)
+        del self._rows[unknown]
 
     def add(self, theorem: Theorem) -> Theorem | None:
         """Take in a comparison; `false` comes back if it plainly clashes with an earlier one."""
@@ -70,12 +87,12 @@ class Simplex:
 
     def check(self) -> Theorem | None:
         """`false` if the comparisons have no real solution."""
-        while self._suspects:
+        while True:
+            self._suspects = {u for u in self._suspects if u in self._rows and self._violated(u)}
+            if not self._suspects:
+                return None
             basic = min(self._suspects)  # Bland's rule, so that it ends
-            side = self._violated(basic) if basic in self._rows else 0
-            if not side:
-                self._suspects.remove(basic)
-                continue
+            side = self._violated(basic)
             tick()
             blocked, entering = [(ONE, self._bounds[basic, side])], None
             for other, coefficient in self._rows[basic].items():
@@ -89,7 +106,6 @@ class Simplex:
             self._pivot(basic, entering)
             self._move(basic, self._bounds[basic, side].value)
             self._suspects.add(entering)
-        return None
 
     def value(self, p: Polynomial) -> Value | None:
         """p at the current solution, if all its monomials are known."""

@@ -1,15 +1,15 @@
 """Running written proofs: each step becomes a small search, and their results one theorem."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ..kernel.definedness import Condition
 from ..kernel.errors import Error, Refusal
 from ..kernel.normal import conjunction, conjuncts, negation, normal
 from ..kernel.rules import Theorem, assume, discharge, propagate
-from ..kernel.sorts import fits
-from ..kernel.terms import TRUE, Term, bind, instantiate, node, replace
+from ..kernel.sorts import Arrow, Sort, fits
+from ..kernel.terms import TRUE, Term, apply, bind, instantiate, node, replace
 from ..language.entries import Block, Case, Have, Induction, Obtain, Place, Reasons, Step, Take, Use
-from .clock import OutOfTime, time_limit
+from .clock import OutOfTime, remaining, time_limit
 from .logic import absurdity, generalized, instance, law, new_variable
 from .tableau import Branch
 from .tableau.context import Witness, eliminate
@@ -53,7 +53,7 @@ class Script:
                 for part in parts(formula):
                     if part is not formula:
                         self.shown[part] = propagate(part, [theorem])
-                    self.branch.learn(self.shown[part], CONTEXT)
+                self.branch.learn(theorem, CONTEXT)
                 self.branch.settle()
                 return leave(rest())
         finally:
@@ -95,8 +95,8 @@ class Script:
                 witness = Witness(variables, normal(formula), exists)
                 return eliminate(witness, self.supposing(formula, rest))
             case Take(place, values):
-                body = goal
-                for value in values:
+                body, values = goal, tuple(map(_restricted, values, _bound_sorts(goal)))
+                for value in (*values, *step.values[len(values) :]):
                     if body.op != "exists" or not fits(value.sort, body.value[1]):
                         raise Error(f"{place}: the goal has no `exists` over {value.sort} here")
                     body = body.args[0]
@@ -159,13 +159,13 @@ class Script:
                     branch.state.unfolding[constant] = None
                     branch.revisit(constant)
                 for formula, values in reasons.hints:
-                    branch.focus(_at(self._recall(formula), values))
+                    branch.learn(_at(self._recall(formula), values), 0)
                 theorem = branch.prove(normal(goal), self.effort)
                 if theorem is not None:
                     return leave(theorem)
         except OutOfTime as late:
             late.stuck = stuck  # type: ignore[attr-defined]
-            if self.place is None:
+            if self.place is None or remaining() <= 0:
                 raise
         except Refusal as refusal:  # a fault of the search, which must not end the run
             stuck.__cause__ = refusal
@@ -176,10 +176,28 @@ class Script:
     def _recall(self, formula: Term) -> Theorem:
         if formula in self.shown:
             return self.shown[formula]
-        for written, theorem in self.shown.items():
-            if normal(written) is normal(formula) or normal(formula) in conjuncts(normal(written)):
+        wanted = set(conjuncts(normal(formula)))
+        for theorem in self.shown.values():
+            if wanted <= set(conjuncts(theorem.conclusion)):
                 return propagate(formula, [theorem])
+        if formula.free:
+            raise Error(f"{self.place}: a step that is named here is not in force")
         return assume(formula)
+
+
+def _bound_sorts(goal: Term) -> Iterator[Sort]:
+    while goal.op == "exists":
+        yield goal.value[1]
+        goal = goal.args[0]
+
+
+def _restricted(value: Term, sort: Sort) -> Term:
+    """A function on the reals, where one on the integers is wanted."""
+    if isinstance(sort, Arrow) and isinstance(value.sort, Arrow) and not fits(value.sort, sort):
+        var = new_variable("j", sort.argument)
+        if fits(sort.argument, value.sort.argument):
+            return bind("lambda", [var], _restricted(apply(value, var), sort.result))
+    return value
 
 
 def _joined(first: Term, second: Term, theorem: Theorem) -> Theorem:

@@ -179,11 +179,11 @@ def follows(
     return None
 
 
-def check_definition(constant: Term, scope: Scope | None = None) -> None:
+def check_definition(constant: Term, scope: Scope | None = None) -> list[Theorem]:
     """Raise Stuck unless the requirement makes the body defined, and its recursion descend."""
     definition = constant.value
     if definition.body is None:
-        return
+        return []
     body = definition.body if definition.measure is None else call_body(definition.body, [constant])
     parameters: list[Term] = []
     for sort in definition.parameters:
@@ -200,4 +200,4 @@ def check_definition(constant: Term, scope: Scope | None = None) -> None:
         if definition.measure is not None and called(call) == definition
     ]
     with searching(scope, 2) as script:
-        _side_conditions(script, _needed(iter([*descents, *found])))
+        return _side_conditions(script, _needed(iter([*descents, *found])))

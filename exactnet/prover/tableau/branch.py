@@ -7,7 +7,7 @@ from ...kernel.arithmetic import comparison, trichotomy
 from ...kernel.normal import conjuncts, negation, normal
 from ...kernel.polynomials import degree, spell
 from ...kernel.rules import Theorem, assume, choice, discharge, propagate, rewrite
-from ...kernel.sorts import BOOL, INT
+from ...kernel.sorts import BOOL, INT, NET
 from ...kernel.terms import FALSE, TRUE, ZERO, Term, called, node, subterms
 from ..clock import tick
 from ..logic import by_cases, truth
@@ -73,15 +73,6 @@ class Branch(Knowledge):
             self.suppose(supposition, age)
             absurd = self._search(effort)
             return None if absurd is None else leave(absurd)
-
-    def focus(self, theorem: Theorem) -> None:
-        """Take a fact as part of the goal, even if it is known already."""
-        for part in conjuncts(theorem.conclusion):
-            self.state.known.pop(part, None)
-            item = self.state.items.get(part)
-            if item is not None and item.defines is not None:
-                self.state.known[part] = item.theorem
-        self.learn(theorem, 0)
 
     def suppose(self, theorem: Theorem, age: int) -> None:
         """An integer bound that cannot be slack is an equation, which lets terms be replaced."""
@@ -226,7 +217,9 @@ class Branch(Knowledge):
             if asked:
                 wanted = head(term) in state.unfolding and age <= self._floor
             else:
-                wanted = plain or constant.measure is not None and head(term) not in self.rulebook.constructors
+                ruled = self.rulebook.constructors.get(head(term), ())
+                closed = "depth" in ruled if constant.measure is None else term.sort == NET or not ruled
+                wanted = plain or (closed and "width" not in ruled)
             if not wanted or not self.once("unfold", term):
                 continue
             equation = unfolded(term)

@@ -48,6 +48,8 @@ class Witness(NamedTuple):
 @dataclass
 class State:
     known: dict[Term, Theorem] = field(default_factory=dict)
+    suppositions: dict[Term, None] = field(default_factory=dict)
+    became: dict[Term, Term] = field(default_factory=dict)  # a fact, and its simpler form
     items: dict[Term, Item] = field(default_factory=dict)
     equal: dict[Term, Equation] = field(default_factory=dict)
     replaced: dict[Term, None] = field(default_factory=dict)  # terms that items may still mention
@@ -71,6 +73,16 @@ class Context(ABC):
         self.rulebook = rulebook
         self.state = State()
         self.simplex = Simplex()
+        self.supposed: set[Term] = set()  # on any branch so far
+        self.remembered: dict[Hashable, Simplified] = {}  # from any branch so far
+
+    def recall(self, key: Hashable) -> Simplified | None:
+        """A result from another branch, if what it supposed is supposed on this one."""
+        found = self.remembered.get(key)
+        if found is None or found.theorem is None:
+            return None
+        needed = [h for h in found.theorem.hypotheses if h.free or h in self.supposed]
+        return found if all(h in self.state.suppositions for h in needed) else None
 
     @abstractmethod
     def simplify(self, term: Term) -> Simplified: ...

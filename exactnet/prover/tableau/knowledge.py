@@ -17,6 +17,7 @@ from .rulebook import Rewrite, Universal, as_rewrites, is_clause, opened, premis
 from .simplifier import Simplifier
 from .sums import lower_bounds
 
+MAX_RESTATED = 16  # times in a row, since a user's equations may rewrite for ever
 BACKGROUND = 9  # the age of facts that serve arithmetic only
 
 
@@ -39,10 +40,13 @@ def _all_terms(formula: Term) -> frozenset[Term]:
 
 
 class Knowledge(Simplifier):
-    _noticing = 0
+    _noticing = _restating = 0
 
     def learn(self, theorem: Theorem, age: int) -> None:
         state, formula = self.state, theorem.conclusion
+        if theorem.step[0] == "assume":
+            self.supposed.add(formula)
+            state.suppositions[formula] = None
         if state.absurd is not None or formula is TRUE:
             return
         if formula is FALSE:
@@ -50,14 +54,23 @@ class Knowledge(Simplifier):
         elif negation(formula) in state.known:
             state.absurd = absurdity(theorem, state.known[negation(formula)])
         elif formula.op == "and":
+            state.known.setdefault(formula, theorem)
             for part in sorted(formula.args, key=lambda part: part.height):
                 self.learn(propagate(part, [theorem]), age)
         elif formula not in state.known:
             self._absorb(theorem, age)
-        elif formula in state.items and age < state.items[formula].age:
+        else:
+            self._rejuvenate(formula, age)
+
+    def _rejuvenate(self, formula: Term, age: int) -> None:
+        state = self.state
+        if formula in state.items and age < state.items[formula].age:
             state.items[formula] = state.items[formula]._replace(age=age)
             if formula in state.universals:
                 state.universals[formula] = state.universals[formula]._replace(age=age)
+        elif formula in state.became and self.once("younger", formula, age):
+            for part in conjuncts(state.became[formula]):
+                self._rejuvenate(part, age)
 
     def _absorb(self, theorem: Theorem, age: int) -> None:
         """Simplify a fact. A comparison is kept even if it follows, for products may need it."""
@@ -67,18 +80,27 @@ class Knowledge(Simplifier):
             result = self.simplify_parts(atom)
         else:
             result = self.simplify(atom)
-        if result.theorem is not None:
+        if result.theorem is not None and self._restating < MAX_RESTATED:
             if age <= state.reach:  # a trigger may speak of a call that is now rewritten
                 for term in visible_terms(formula):
                     if head(term) in self.rulebook.triggered:
                         state.original.setdefault(term, age)
-            self.learn(rewrite(theorem, [[(atom, result.term, result.theorem)]]), age)
+            self._restate(theorem, (atom, result.term, result.theorem), age)
             state.known.setdefault(formula, theorem)
             return
         if state.absurd is None:
             state.known[formula] = theorem
             state.unsure = {}
             self._record(Item(theorem, age, result.doubts))
+
+    def _restate(self, theorem: Theorem, equation: Equation, age: int) -> None:
+        simpler = rewrite(theorem, [[equation]])
+        self.state.became[theorem.conclusion] = simpler.conclusion
+        self._restating += 1
+        try:
+            self.learn(simpler, age)
+        finally:
+            self._restating -= 1
 
     def _record(self, item: Item) -> None:
         state, theorem = self.state, item.theorem
@@ -87,6 +109,7 @@ class Knowledge(Simplifier):
             variables, body = opened(formula.args[0])
             supposition = negation(normal(body))
             state.witnesses[formula] = Witness(variables, supposition, theorem)
+            state.became[formula] = supposition
             self.learn(assume(supposition), item.age)
             return
         state.items[formula] = item
@@ -193,15 +216,36 @@ class Knowledge(Simplifier):
             replaced, state.replaced, state.unsure = state.replaced, {}, {}
             size = len(state.known)
             for formula, item in list(state.items.items()):
-                waiting = (item.doubts or is_clause(formula)) and item.age <= state.reach + 1
-                touched = replaced and not _all_terms(formula).isdisjoint(
-                    replaced.keys() - {item.defines}
+                if state.absurd is not None or formula not in state.items:
+                    continue
+                touched = bool(replaced) and any(
+                    term is not item.defines and term in _all_terms(formula) for term in replaced
                 )
-                if (waiting or touched) and state.absurd is None and formula in state.items:
-                    self._refresh(formula, item)
+                opens = touched and formula.op == "forall" and _all_terms(formula) & state.unfolding.keys()
+                if opens and self.once("reread", formula, len(state.unfolding)):
+                    self._record_universal(item.theorem, state.items[formula].age)
+                if touched or (item.age <= state.reach + 1 and self._is_resolved(formula, item)):
+                    self._refresh(formula, state.items[formula])
             if len(state.known) == size and not state.replaced:
                 return self.consistent()
         return False
+
+    def _is_resolved(self, formula: Term, item: Item) -> bool:
+        """Whether something that the fact waits for has been decided."""
+        waiting = [doubt.condition for doubt in item.doubts]
+        waiting += formula.args[0].args if is_clause(formula) else ()
+        return any(self._is_decided(condition) for condition in waiting)
+
+    def _is_decided(self, condition: Term) -> bool:
+        atom = condition.args[0] if condition.op == "not" else condition
+        if atom.op == "and" and any(map(self._is_decided, atom.args)):
+            return True
+        if atom in self.state.known or negation(atom) in self.state.known:
+            return True
+        key = node("not", node("not", atom))  # not normal, so free to keep this answer
+        if key not in self.state.unsure and comparison(atom) is not None:
+            self.state.unsure[key] = self.compare(atom)
+        return key in self.state.unsure and self.state.unsure[key].theorem is not None
 
     def _refresh(self, formula: Term, item: Item) -> None:
         state = self.state
@@ -220,7 +264,7 @@ class Knowledge(Simplifier):
             return
         del state.items[formula]
         state.universals.pop(formula, None)
-        self.learn(rewrite(item.theorem, [[(atom, result.term, result.theorem)]]), item.age)
+        self._restate(item.theorem, (atom, result.term, result.theorem), item.age)
 
     def _without(self, item: Item, atom: Term) -> Simplified:
         """Simplify an equation, not by itself: its left side has changed."""

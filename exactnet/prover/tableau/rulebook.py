@@ -53,12 +53,13 @@ class Rulebook:
         self.rewrites: dict[Hashable, list[Rewrite]] = {}
         self.bounds: dict[Hashable, list[Universal]] = {}  # on primitives; used at first sight
         self.triggered: dict[Hashable, list[Universal]] = {}
-        self.constructors: set[Hashable] = set()  # heads that some rewrite rule takes apart
+        self.constructors: dict[Hashable, set[str]] = {}  # what rules ask of each construction
         for fact in facts:
             rewrites, universal = _compile(fact)
             for rule in rewrites:
                 self.rewrites.setdefault(head(rule.left), []).insert(0, rule)
-                self.constructors.update(map(head, rule.left.args[1:]))
+                for arg in rule.left.args[1:] if (outer := called(rule.left)) else ():
+                    self.constructors.setdefault(head(arg), set()).add(outer.name)
             if universal is not None:
                 (first, *others), *_ = universal.triggers
                 primitive = fact.kind == "rule" and not others and called(first) is not None

@@ -49,7 +49,7 @@ class Simplifier(Context):
         return result
 
     def _simplify(self, term: Term) -> Simplified:
-        if term.sort == BOOL and (verdict := self._recall(term)) is not None:
+        if term.sort == BOOL and (verdict := self._known(term)) is not None:
             return verdict
         inner = self.simplify_parts(term)
         if inner.theorem is not None:
@@ -79,7 +79,7 @@ class Simplifier(Context):
                     continue
         return Simplified(term, None, doubts)
 
-    def _recall(self, formula: Term) -> Simplified | None:
+    def _known(self, formula: Term) -> Simplified | None:
         known = self.state.known
         if formula in (TRUE, FALSE):
             return Simplified(formula)
@@ -131,6 +131,11 @@ class Simplifier(Context):
         return Simplified(term, None, (Doubt(wins, False),))
 
     def _rewrite(self, term: Term) -> Simplified:
+        if (found := self.recall(term)) is None:
+            found = self.remembered[term] = self._apply_rules(term)
+        return found
+
+    def _apply_rules(self, term: Term) -> Simplified:
         key, doubts = head(term), []
         rules: Sequence[Rewrite] = self.state.rewrites.get(key, ())
         if called(term) is not None or term.op in BIG_OPERATORS:
@@ -170,10 +175,11 @@ class Simplifier(Context):
         for part in () if has_rule else term.args[1:]:
             if is_number(part) or not self._can_unfold(part):
                 continue
-            if constant.body is not None and (
-                part.sort != NET or head(part) in self.rulebook.constructors
-            ):
+            ruled = self.rulebook.constructors.get(head(part), ())
+            if constant.body is not None and (part.sort != NET or ruled):
                 continue
+            if constant.name == "width" and "depth" in ruled and part.free:
+                continue  # such widths are long; the search opens them only if it must
             equation = unfolded(part)
             step = Simplified(substitute(term, {part: equation[1]}), congruence(term, [[equation]]))
             result = self.simplify(step.term)

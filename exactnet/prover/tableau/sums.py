@@ -1,6 +1,6 @@
 """Facts that relate the sums, products and maxima on a branch to each other and to their terms."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
 from ...kernel.arithmetic import comparison
@@ -22,6 +22,9 @@ _INDEX = variable("j#0", INT)
 
 def termwise(context: Context, function: Term, lo: Term, hi: Term, relation: str, effort: int) -> Theorem | None:
     """That a sum is zero, or nonnegative, because each of its terms is."""
+    key = (normal(function), lo, hi, relation)
+    if (found := context.recall(key)) is not None:
+        return found.theorem
     index = new_variable("j", INT)
     body = normal(apply(function, index))
     with context.scope() as leave:
@@ -30,9 +33,11 @@ def termwise(context: Context, function: Term, lo: Term, hi: Term, relation: str
         if each is None:
             return None
         try:
-            return summed(index, body, lo, hi, relation, leave(each))
+            total = summed(index, body, lo, hi, relation, leave(each))
         except Refusal:  # the summand's normal form changed on binding the index
             return None
+    context.remembered[key] = Simplified(total.conclusion, total)
+    return total
 
 
 def _minus(function: Term, constant: Term) -> Term:
@@ -53,19 +58,20 @@ def align(context: Context, terms: Terms) -> Term | bool:
     """Cut ranges with a common body into common pieces. Gives a condition if order is in doubt."""
     groups: dict[tuple[str, Term], dict[Term, int]] = {}
     for term, age in terms.items():
-        if term.op in ("sum", "prod"):
+        if term.op in ("sum", "prod") and age <= context.state.reach:
             groups.setdefault((term.op, _centred(term).term.args[0]), {})[term] = age
     for group in groups.values():
         age = min(group.values())
-        if len(group) < 2 or age > context.state.reach:
+        singles = _own_indices(next(iter(group)), [t for t in terms if terms[t] <= context.state.reach])
+        if len(group) < 2 and not singles:
             continue
         if len({term.args[0] for term in group}) > 1:
             shifted = [_centred(term) for term in group]
             for theorem in [s.theorem for s in shifted if s.theorem and context.once("shift", s.theorem.conclusion)]:
                 context.learn(theorem, age)
                 return True
-            group = {s.term: age for s in shifted}
-        outcome = _cut(context, list(group), age)
+            group, singles = {s.term: age for s in shifted}, []
+        outcome = _cut(context, list(group), singles, age)
         if outcome is not False:
             return outcome
     return False
@@ -83,13 +89,22 @@ def _centred(term: Term) -> Simplified:
     return Simplified(term)
 
 
-def _cut(context: Context, group: list[Term], age: int) -> Term | bool:
+def _own_indices(term: Term, others: Iterable[Term]) -> list[Term]:
+    """The indices at which a summand that is a single call occurs by itself."""
+    body = normal(apply(term.args[0], _INDEX))
+    found = [match(body, other, [_INDEX]) for other in others] if body.op == "app" else []
+    return [binding[_INDEX] for binding in found if binding]
+
+
+def _cut(context: Context, group: list[Term], singles: list[Term], age: int) -> Term | bool:
     points = list(dict.fromkeys([end for t in group for end in (plus(t.args[1], -1), t.args[2])]))
     for term in group:
         lo, hi = plus(term.args[1], -1), term.args[2]
         if ("cut", term) in context.state.done:
             continue
         inner = [point for point in points if point is not lo and point is not hi]
+        inside = [at for at in singles if context.holds(in_range(at, *term.args[1:]))]
+        inner += [end for at in inside for end in (plus(at, -1), at) if end not in (lo, hi)]
         doubt = None
         for point in inner:
             outside = [context.holds(at_most(*pair)) for pair in ((point, lo), (hi, point))]
