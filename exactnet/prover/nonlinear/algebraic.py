@@ -67,6 +67,7 @@ def examine_inverse(context: Context, atom: Term) -> None:
     if atom not in context.inverses and _split_inverse(context, atom, identity):
         return
     context.inverses[atom] = identity
+    context.failed = {}
     context.relate(atom, leading(t, atom), identity)
     found = context.sign(t, strict=True)
     if found is None:
@@ -354,7 +355,7 @@ def examine_rounding(context: Context, atom: Term) -> None:
         return
     for fact in rounding_bounds(atom.op, t):
         context.add(fact)
-    found = context.sign(t, strict=True) or context.sign(t)
+    found = context.best_sign(t, depth=0)
     if found is not None:
         near, far = rounding_bounds(atom.op, t)
         context.add(total((1, [found[1]]), (1, [far if found[0] == side else near])))

@@ -272,6 +272,7 @@ class Context(Signs):
         monomials = [monomial for monomial in fact.p if monomial]
         if len(monomials) > 1 or len(monomials[0]) > 1:
             self.facts.append(fact)
+            self.failed = {}
             self._unpropagated = True
         if len(monomials) == 1:
             [monomial] = monomials

@@ -116,7 +116,7 @@ def examine_log(context: Context, atom: Term) -> None:
         context.rewrite(atom, rule)
     if not atom.free or (rule is not None and len(t) == 1 and context.least(offset(t, -1)) is None):
         return
-    found = context.sign(offset(t, -1), strict=True, depth=0) or context.sign(offset(t, -1))
+    found = context.best_sign(offset(t, -1))
     if found is not None:
         context.add(log_monotone(found[1], number_fact(1) if found[0] > 0 else positive))
     for side in (1, -1) if rule is None else ():
@@ -203,7 +203,7 @@ def examine_exp(context: Context, atom: Term) -> None:
 
 def _bound_exp(context: Context, atom: Term, numerically: bool) -> None:
     [t] = arguments(atom)
-    found = context.sign(t, strict=True, depth=0) or context.sign(t)
+    found = context.best_sign(t)
     if found is not None:
         context.add(exp_monotone(found[1], {} if found[0] > 0 else t))
     if not numerically:

@@ -280,8 +280,8 @@ def negated(equations: Sequence[Summand]) -> list[Summand]:
     return [(scaled(-1, _multiplier(m)), facts) for m, facts in equations]
 
 
-def multiples(factor: Polynomial, equations: list[Summand]) -> list[Summand]:
-    return [(times(factor, _multiplier(m)), facts) for m, facts in equations]
+def multiples(factor: Polynomial, summands: list[Summand]) -> list[Summand]:
+    return [(times(factor, _multiplier(m)), facts) for m, facts in summands]
 
 
 def congruent(op: str, before: Sequence[Polynomial], changes: Sequence[Change]) -> Fact:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from copy import copy
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from flint import fmpq
 
 from ...kernel.polynomials import Monomial, Polynomial
 from ...kernel.sorts import INT
 from ...kernel.terms import Term
-from .algebra import NOUGHT, offset
-from .facts import Fact, Summand, derived, is_strict, squared
+from .algebra import NOUGHT, constant, offset
+from .facts import Fact, Summand, derived, is_strict, multiples, squared
 
 MAX_BOUND_BITS = 200  # a longer derived bound is rounded outward
+MAX_FIRST_BITS = 20_000  # of an atom's first derived bound
 
 
 class Edge(NamedTuple):
@@ -32,6 +33,7 @@ class Intervals:
     def __init__(self) -> None:
         self.stated: dict[tuple[Monomial, int], Edge] = {}
         self._computed: dict[tuple[Monomial, int], Edge | None] = {}
+        self.failed: dict[Any, int] = {}  # signs not shown from what is known, and at what depth
 
     def copy(self) -> Self:
         twin = copy(self)
@@ -58,6 +60,7 @@ class Intervals:
             return False
         self.stated[monomial, side] = edge
         self._computed = {}
+        self.failed = {}
         return True
 
     def bound(self, atom: Term, side: int) -> Edge | None:
@@ -160,10 +163,16 @@ class Intervals:
                 if len(monomial) != 1 or (not improve and (monomial, side) in self.stated):
                     continue
                 rest = self.lower({m: -sign * k for m, k in fact.p.items() if m != monomial})
-                if rest is not None:
-                    old = self.stated.get((monomial, side))
-                    if old is None or rest[0] / abs(c) >= old.value:
-                        because: list[Summand] = [(sign / abs(c), [fact])]
-                        because += [(k / abs(c), facts) for k, facts in rest[1]]  # type: ignore[operator]
-                        news |= self.state(monomial, side, rest[0] / abs(c), because)
+                old = self.stated.get((monomial, side))
+                if rest is not None and _is_worth_noting(rest[0] / abs(c), old):
+                    because: list[Summand] = [(sign / abs(c), [fact])]
+                    because += multiples(constant(1 / abs(c)), rest[1])
+                    news |= self.state(monomial, side, rest[0] / abs(c), because)
         return news
+
+
+def _is_worth_noting(value: fmpq, old: Edge | None) -> bool:
+    """A fact such as x >= x^2 + 1 would raise a bound for ever, and ever faster."""
+    if old is None:
+        return value.height_bits() <= MAX_FIRST_BITS
+    return value >= old.value and value.height_bits() <= 4 * MAX_BOUND_BITS

@@ -158,7 +158,7 @@ def _exponentials(context: Context, live: list[Term]) -> Iterator[Fact]:
         *map(single, bases),
         *[minus(single(x), single(y)) for x, y in combinations(bases[:4], 2) if x.free or y.free],
     ]
-    signs = [context.sign(p, True, 0) or context.sign(p, False, 0) for p in logs]
+    signs = [context.best_sign(p, depth=0) for p in logs]
 
     def is_exponent(monomial: Monomial) -> bool:
         """Whether exp of it is at hand, or is plain: exp(log(x)) or 2^ceil(y)."""

@@ -22,7 +22,7 @@ from .orders import add_comparisons
 from .products import Reach
 from .relevance import relevant
 from .resolution import Targets, exponents_outside, functions, resolvents
-from .views import plain_view, without_radicals
+from .views import is_bound, plain_view, without_radicals
 from .work import GiveUp, Meter
 
 if TYPE_CHECKING:
@@ -92,7 +92,12 @@ class Search:
     def close(self, context: Context, depth: int) -> Theorem | None:
         """Refute one case. `false` is returned or raised with Refuted, whichever is nearer."""
         context.tidy()
-        deny(context, context.of_kind(Kind.GOAL) or plain_view(context).goals, 1)
+        goals = context.of_kind(Kind.GOAL)
+        deny(
+            context,
+            [goal for goal in goals if not is_bound(goal)] or goals or plain_view(context).goals,
+            1,
+        )
         context.meter.spend(10 + len(context.entries))
         context.settle(again=context.cases == 0 and any(atom.free for atom in context.examined))
         context.forget_parts()

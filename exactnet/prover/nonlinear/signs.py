@@ -47,11 +47,22 @@ class Signs(Intervals):
         found = plainly(self, p, strict)
         if found is not None or depth == 0 or is_number(p):
             return found
-        return (
+        key = tuple([(monomial, int(c.p), int(c.q)) for monomial, c in p.items()])
+        if max(self.failed.get((key, False), 0), self.failed.get((key, strict), 0)) >= depth:
+            return None
+        found = (
             self._by_squares(p, strict)
             or self._by_factors(p, strict, depth)
             or self._by_estimates(p, strict, depth)
         )
+        if found is None:
+            self.failed[key, strict] = depth
+        return found
+
+    def best_sign(self, p: Polynomial, depth: int = 1) -> tuple[int, Fact] | None:
+        """`sign`, strict if that can be shown too."""
+        found = self.sign(p, False, depth)
+        return found and (found[0], self.show(found[1].p, True, depth) or found[1])
 
     def sign(self, p: Polynomial, strict: bool = False, depth: int = 1) -> tuple[int, Fact] | None:
         """s, and the fact about s*p."""
