@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> Report:
         raise Error("--weight needs --target")
     chart = _chart(args)
     restricted = geometry.restrict(f, **chart)
-    box = _box(args.box) if args.box else [0, 1] if chart["directions"] else None
+    box = read_sides(args.box) if args.box else [0, 1] if chart["directions"] else None
     options = {"constraints": args.where, "limit": args.max_regions}
     has_domain, code = box is not None or bool(args.where), 0
     if args.equivalent:
@@ -91,7 +91,7 @@ def _items(text: str) -> list[str]:
     return [item.strip() for item in re.split(r",(?![^()]*\))", text)]
 
 
-def _box(texts: list[str]) -> list[Any]:
+def read_sides(texts: list[str]) -> list[Any]:
     sides = [side.split(":") for text in texts for side in _items(text)]
     for side in sides:
         if len(side) != 2:
