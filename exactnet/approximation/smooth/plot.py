@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hashlib import sha256
 from io import BytesIO
 
 from flint import arb, ctx, fmpq
@@ -35,11 +36,12 @@ def convergence_plot() -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
+    series = {k: convergence(activation("tanh"), k) for k in DEGREES}
     with rc_context({"svg.hashsalt": "exactnet", "svg.fonttype": "none"}):
         figure = Figure(figsize=(6.4, 4.2))
         axes = figure.subplots()
-        for k in DEGREES:
-            steps, errors, bounds = zip(*convergence(activation("tanh"), k), strict=True)
+        for k, rows in series.items():
+            steps, errors, bounds = zip(*rows, strict=True)
             (line,) = axes.loglog(steps, bounds, label=f"k = {k}")
             axes.loglog(steps, errors, "o", color=line.get_color(), markersize=4)
         axes.minorticks_off()
@@ -50,4 +52,6 @@ def convergence_plot() -> bytes:
         axes.legend()
         output = BytesIO()
         figure.savefig(output, format="svg", metadata={"Date": None, "Creator": None})
-    return output.getvalue()
+    # `tables --check` compares this digest, since matplotlib's releases draw differently.
+    data = " ".join(f"{x:.3e}" for rows in series.values() for row in rows for x in row)
+    return output.getvalue() + f"<!-- data {sha256(data.encode()).hexdigest()} -->\n".encode()
