@@ -3,7 +3,7 @@
 from exactnet.kernel.normal import conjuncts, negation, normal
 from exactnet.kernel.rules import assume, propagate
 from exactnet.kernel.terms import FALSE, apply, called, transform
-from exactnet.language import parse_claim
+from exactnet.language import parse_claim, prelude
 from exactnet.prover.nonlinear import refute
 
 
@@ -23,7 +23,7 @@ def literals(formula):
 
 def refutations(claim, given, effort):
     """For each part of the claim, the refutation of its negation, or None."""
-    parsed = parse_claim(claim, given)
+    parsed = parse_claim(claim, given, prelude())
     facts = [fact for hypothesis in parsed.hypotheses for fact in literals(unfolded(hypothesis))]
     parts = conjuncts(unfolded(parsed.conclusion))
     return [refute(facts, literals(negation(part)), effort) for part in parts]

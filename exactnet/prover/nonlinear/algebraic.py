@@ -75,7 +75,7 @@ def examine_inverse(context: Context, atom: Term) -> None:
     side, sign = found
     positive = cancelled(scaled(side, u), sign, derived(times(t, u), ">", [(1, [identity])]))
     context.add(positive)
-    for end in (1, -1):
+    for end in (1, -1) if atom.free or context.bound(atom, -1) is None else ():
         edge = context.least(scaled(end * side, t))
         if edge is not None and edge.value * end > 0:
             context.add(total((1, [positive, edge.fact]), (-end, [identity])))

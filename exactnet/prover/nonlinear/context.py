@@ -330,7 +330,8 @@ class Context(Signs):
         if self._unpropagated:
             self._unpropagated = False
             for turn in range(4):
-                if not any([self.narrow(fact, improve=turn < 2) for fact in self.facts]):
+                news = [self.narrow(fact, improve=turn < 2) for fact in self.facts]
+                if not any(news):
                     break
 
     def tidy(self) -> None:

@@ -52,7 +52,7 @@ class Estimates:
 
     def show(self, p: Polynomial, strict: bool) -> Fact | None:
         found = self._chain(to_flint(p, self.names), strict, ()) if self.pivots else None
-        return found and derived(p, ">" if strict else ">=", found)
+        return None if found is None else derived(p, ">" if strict else ">=", found)
 
     def _plainly(self, f: fmpq_mpoly, strict: bool) -> Fact | None:
         if len(f) <= SHORT:

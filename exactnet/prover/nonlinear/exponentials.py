@@ -177,9 +177,8 @@ def _log_of_atom(context: Context, x: Fact, atom: Term) -> Fact | None:
     if atom.op == "exp":
         return log_exp(arguments(atom)[0])
     if atom.op == "sqrt" and atom in context.relations:
-        square = applied(
-            "log", times(x.p, x.p), *arguments(atom), [(1, [context.relations[atom][1]])]
-        )
+        [t], (_, relation) = arguments(atom), context.relations[atom]
+        square = applied("log", times(x.p, x.p), t, [(1, [relation])])
         return total((1, [square]), (-1, [log_mul(x, x)]))
     if atom in context.inverses and (y := context.show(call("inv", x.p), strict=True)):
         one = applied("log", times(x.p, y.p), UNIT, [(1, [context.inverses[atom]])])

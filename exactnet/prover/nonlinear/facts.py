@@ -64,7 +64,8 @@ class Fact:
         monomial = next(m for m in self.p if m)
         scale = self.p[monomial] / found[0][monomial]
         lost = self.p.get((), NOUGHT) - scale * found[0].get((), NOUGHT)
-        return {(self.theorem,): constant(scale)} | ({(): constant(lost)} if lost else {})
+        parts: Parts = {(self.theorem,): constant(scale), (): constant(lost)}
+        return {premises: part for premises, part in parts.items() if part}
 
     def unfolded(self) -> Parts:
         if self._unfolded is None:

@@ -16,11 +16,10 @@ from .algebra import (
     is_integral,
     is_number,
     offset,
-    scaled,
     single,
 )
 from .context import Context, Refuted, key_of, rounded, strength
-from .facts import Fact, restated, total
+from .facts import Fact, negated, restated, total
 from .powers import whole_power
 from .views import without_denominators
 
@@ -45,14 +44,14 @@ def _whole_powers(context: Context) -> list[tuple[Term, Fact]]:
         whole = whole_power(context, power)
         if whole is not None:
             p, equations = context.reduce(single(power))
-            fact = total((1, [whole]), *[(scaled(-1, m), f) for m, f in equations])  # type: ignore[arg-type]
+            fact = total((1, [whole]), *negated(equations))
             if (atom,) in p:
                 found.append((atom, fact))
     return found
 
 
 def round_integers(context: Context) -> None:
-    """Monomials are the unknowns. Raises Refuted, or adds the nonlinear facts that rounding gave."""
+    """Monomials are the unknowns. Raises Refuted, or adds nonlinear facts that rounding gave."""
     facts = [fact for fact, _ in context.entries.values() if fact.relation != "!="]
     powers = _whole_powers(context)
     if not powers and not any(atom.sort == INT for fact in facts for atom in atoms(fact.p)):

@@ -34,14 +34,14 @@ MAX_EXPONENTIATED = 12  # the largest power that exponentiating a fact may make
 
 def add_comparisons(context: Context) -> bool:
     """Says whether anything was learnt."""
-    before = list(context.entries.values())
+    before = set(context.entries)
     live = context.live_atoms()
     for fact, kind in list(_logarithms(context, live)):
         context.add(fact, kind)
     for source in (_pairs, _exponentials, _waves, _bernoulli, _squares):
         for fact in source(context, live):
             context.add(fact)
-    learnt = list(context.entries.values()) != before
+    learnt = not before.issuperset(context.entries)
     waiting = any(x.op in ("inv", "sqrt") and x not in context.relations for x in live)
     context.settle(again=learnt and waiting)
     return learnt
@@ -206,7 +206,7 @@ def _waves(context: Context, live: list[Term]) -> Iterator[Fact]:
 
 
 def _bernoulli(context: Context, live: list[Term]) -> Iterator[Fact]:
-    for atom in [x for x in context.examined if x.op == "pow" and _is_current(context, x)][:8]:
+    for atom in [x for x in context.examined if x.op == "pow" and _is_alive(context, x, live)][:8]:
         base, n = arguments(atom)
         if is_integral(n) and (sign := context.show(base)) and (natural := context.show(n)):
             x = offset(base, -1)

@@ -16,7 +16,6 @@ from .algebra import (
     minus,
     offset,
     plus,
-    power,
     scaled,
     single,
     times,
@@ -69,8 +68,8 @@ def examine_power(context: Context, atom: Term) -> None:
     elif found is not None and is_integral(e):
         guard = context.unequal(found[1].p)
         if guard is not None:  # straight to exp: the power of -base may be written by this one
-            flip, sign = power_mul(MINUS_ONE, found[1].p, e, guard), call("pow", MINUS_ONE, e)
-            context.rewrite(atom, total((1, [flip]), (sign, [power_exp(found[1], e)])))
+            flip, parity = power_mul(MINUS_ONE, found[1].p, e, guard), call("pow", MINUS_ONE, e)
+            context.rewrite(atom, total((1, [flip]), (parity, [power_exp(found[1], e)])))
     elif is_integral(e) and (rule := _split_base(context, base, e) or _peel(context, base, e)):
         context.rewrite(atom, rule)
     sign, exponent = context.show(base), context.show(e)

@@ -98,11 +98,11 @@ def _exact(
         old = rows.pop(leaving)
         scale = -1 / old.pop(entering)
         new = {j: c * scale for j, c in old.items()} | {leaving: -scale}
-        for basic, row in (*rows.items(), (None, gain)):
-            if (factor := row.pop(entering, None)) is not None:
-                add_multiple(row, factor, new)
-                if basic is not None:
-                    values[basic] += factor * step
+        add_multiple(gain, gain.pop(entering), new)
+        for basic, entries in rows.items():
+            if (factor := entries.pop(entering, None)) is not None:
+                add_multiple(entries, factor, new)
+                values[basic] += factor * step
         rows[entering], values[entering] = new, step
     return None
 
@@ -127,9 +127,9 @@ def as_float(x: fmpq) -> float:
 def _solver() -> Any:
     import highspy
 
-    solver = highspy.Highs()  # type: ignore[no-untyped-call]
+    solver = highspy.Highs()
     for option, value in (("output_flag", False), ("threads", 1), ("presolve", "off")):
-        solver.setOptionValue(option, value)  # type: ignore[call-overload]
+        solver.setOptionValue(option, value)
     solver.setOptionValue("primal_feasibility_tolerance", 1e-9)
     return solver
 

@@ -66,22 +66,17 @@ def resolvents(
                     yield from resolved(combined, others if len(parts) == 2 else [bound, *others])
                     yield combined
 
-    if goal.relation != "==":
-        bounds = [bound for bound in bounds if bound.relation in (">=", ">")]
-        if (
-            any(
-                atom.op == "inv" and functions(arguments(atom)[0]) and not is_exponential(atom)
-                for atom in atoms(goal.p)
-            )
-            and targets is functions
-        ):
-            goal = without_denominators(context, goal)
+    def has_inverse(fact: Fact, exponential: bool) -> bool:
+        inverses = [x for x in atoms(fact.p) if x.op == "inv" and functions(arguments(x)[0])]
+        return any(is_exponential(x) == exponential for x in inverses)
+
+    if goal.relation == "==":
+        return
+    bounds = [bound for bound in bounds if bound.relation in (">=", ">")]
+    if targets is functions and has_inverse(goal, exponential=False):
+        goal = without_denominators(context, goal)
+    yield from resolved(goal, bounds)
+    if any(has_inverse(fact, exponential=True) for fact in (goal, *bounds)):
+        goal, *bounds = [without_denominators(context, fact) for fact in (goal, *bounds)]
+        steps = 0
         yield from resolved(goal, bounds)
-        if any(
-            is_exponential(atom) and atom.op == "inv"
-            for f in (goal, *bounds)
-            for atom in atoms(f.p)
-        ):
-            goal, *bounds = [without_denominators(context, fact) for fact in (goal, *bounds)]
-            steps = 0
-            yield from resolved(goal, bounds)

@@ -34,13 +34,14 @@ class Effort(NamedTuple):
     work: int
 
 
-EFFORTS = (Effort(10, 0), Effort(24, 700), Effort(40, 14_000), Effort(80, 300_000))
+EFFORTS = (Effort(10, 0), Effort(24, 900), Effort(40, 14_000), Effort(80, 300_000))
 NEAR, MIDDLE, FAR, FARTHEST = (
     Reach(70, 0, 0, 6),
     Reach(400, 0, 2, 12),
     Reach(1_500, 1, 3, 16),
     Reach(6_000, 2, 3, 24),
 )
+SURVEY_ROUNDS = (0, 5, 24, 60)
 MAX_CASE_DEPTH, MAX_PURSUED = 40, 8
 
 
@@ -104,9 +105,12 @@ class Search:
         if cases := list(splits.by_definition(context)):
             if len(cases) > 1:
                 combine(context, NEAR)
+            if len(cases) > 2 and context.cases == 0:
+                self.survey(context)
             return self.split(context, cases[0], depth)
         estimate(context)
         combine(context, NEAR)
+        seen = self.survey(context)
         round_integers(context)
         for _ in range(2):
             if not add_comparisons(context):
@@ -115,14 +119,16 @@ class Search:
             estimate(context)
             round_integers(context)
             combine(context, NEAR)
+        return self.close_slowly(context, seen, depth)
 
+    def survey(self, context: Context) -> Survey:
         from .samples import survey  # late, as it imports numpy
 
-        seen = survey(context, (4, 24, 60)[self.effort - 1])
+        seen = survey(context, SURVEY_ROUNDS[self.effort])
         if seen.satisfiable:
             raise GiveUp
-        context.meter.spend(40 * self.effort)
-        return self.close_slowly(context, seen, depth)
+        context.meter.spend(4 * SURVEY_ROUNDS[self.effort])
+        return seen
 
     def close_slowly(self, context: Context, seen: Survey, depth: int) -> Theorem | None:
         for atom, needed in islice(splits.unmet_domains(context), 3):

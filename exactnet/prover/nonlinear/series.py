@@ -90,8 +90,8 @@ def series_of_roots(context: Context) -> Iterator[Fact]:
     logs = _logged(context.live_atoms())
     roots = [context.simple(call("sqrt", p)) for p in logs[:3]]
     pairs = [(root, UNIT) for root in roots] + list(combinations(roots, 2))
-    for a, b in combinations(atoms(*roots), 2):
-        for fact in compared(context, a, b):
+    for one, other in combinations(atoms(*roots), 2):
+        for fact in compared(context, one, other):
             context.add(fact)
     for a, b in pairs:
         yield from _log_series(context, a, b, 0)
@@ -136,7 +136,7 @@ def _log_series(context: Context, a: Polynomial, b: Polynomial, n: int) -> Itera
     positive, both = context.show(b, strict=True), plus(a, b)
     y = times(minus(a, b), call("inv", both))
     ratio = minus(times(y, both), minus(a, b))
-    equations = positive and context.vanishes(ratio)
+    equations = context.vanishes(ratio)
     if positive is None or equations is None:
         return
     guards = found[1], positive, derived(ratio, "==", equations)

@@ -80,9 +80,9 @@ class Signs(Intervals):
 
     def _by_estimates(self, p: Polynomial, strict: bool, depth: int) -> Fact | None:
         present = set(atoms(p))
-        if not any(present.issuperset(m) for fact in self.facts for m in fact.p if m):
-            if degree(p) < 2 or not any(self.bound(x, -1) for x in present):
-                return None
+        related = any(present.issuperset(m) for fact in self.facts for m in fact.p if m)
+        if not related and (degree(p) < 2 or not any(self.bound(x, -1) for x in present)):
+            return None
         estimates = Estimates(self, self.facts, p, STEPS[depth])
         found = estimates.show(p, strict)
         self.meter.work += (STEPS[depth] - estimates.steps) * (20 + len(p)) // 30

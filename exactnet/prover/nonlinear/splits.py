@@ -93,9 +93,10 @@ def by_integers(context: Context) -> Iterator[Fact]:
     live = context.live_atoms()
     for atom in live:
         low, high = context.range_of(atom)
-        if atom.sort == INT and low is not None and high is not None:
-            if 0 < high - low < MAX_ENUMERATED:
-                yield supposed(offset(single(atom), -fmpq(((low + high) / 2).floor() + 1)), ">=")
+        if atom.sort != INT or low is None or high is None:
+            continue
+        if 0 < high - low < MAX_ENUMERATED:
+            yield supposed(offset(single(atom), -fmpq(((low + high) / 2).floor() + 1)), ">=")
 
 
 def by_remainder(context: Context) -> tuple[Term, int] | None:

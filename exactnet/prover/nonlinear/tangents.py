@@ -116,7 +116,7 @@ def tangents(context: Context, point: Point, mutual: bool) -> Iterator[Fact]:
         for slope in _balancing(context, t):
             yield exp_tangent(t, call("log", slope))
     pairs = list(permutations(pool, 2)) if mutual else []
-    pairs += [pair for t in pool for pair in ((t, {}), ({}, t))]
+    pairs += [(t, {}) for t in pool] + [({}, t) for t in pool]
     for x, y in pairs:
         gap = minus(x, y)
         if is_closed(gap):
@@ -152,8 +152,8 @@ def _convexity(context: Context, point: Point, mutual: bool) -> Iterator[Fact]:
     powers = []
     for atom in context.live_atoms():
         for monomial, c in arguments(atom)[0].items() if atom.op == "exp" else ():
-            for log in [x for x in monomial if x.op == "log" and x.free and len(monomial) > 1]:
-                powers.append((quotient({monomial: c}, (log,)), single(log)))
+            for x in [x for x in monomial if x.op == "log" and x.free and len(monomial) > 1]:
+                powers.append((quotient({monomial: c}, (x,)), single(x)))
     ratios = [(e, minus(a, b)) for (e, a), (f, b) in permutations(powers[:4], 2) if e == f]
     for e, log in ratios if mutual else powers[:4]:
         values = [value_at(log, where) for where in (point, dict.fromkeys(point, 1.0))]

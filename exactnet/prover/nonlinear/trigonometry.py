@@ -81,17 +81,7 @@ def _split(context: Context, op: str, t: Polynomial) -> Fact | None:
         value = call("pow", constant(-1), turns) if op == "cos" else {}
         return by_law(minus(call(op, t), value), "==", "sin_cos_turns", [turns])
     if monomial == (PI,):
-        if c.q in (4, 6) and c.p == 1:
-            square = 2 if c.q == 4 else 3
-            value = UNIT if (op, square) == ("sin", 3) else call("sqrt", constant(square))
-            return by_law(plus(call(op, t), value, fmpq(-1, 2)), "==", "sin_cos_values", [])
-        if c < fmpq(1, 2) and c.q in (3, 12):
-            part = {monomial: fmpq(1, 6) if c.q == 3 else fmpq(1, 4)}
-            return _added(op, part, minus(t, part))
-        if c == fmpq(1, 2):
-            return by_law(offset(call(op, t), -(op == "sin")), "==", "sin_cos_half_pi", [])
-        half = {monomial: fmpq(max((c).floor(), 1), 2)}
-        return _added(op, half, minus(t, half)) if c > fmpq(1, 2) else None
+        return _split_angle(op, c)
     denominator = common_denominator(context, "sin", monomial, int(c.q), MAX_MULTIPLE)
     if not monomial or denominator is None or not 1 < c * denominator <= MAX_MULTIPLE:
         return None
@@ -99,9 +89,27 @@ def _split(context: Context, op: str, t: Polynomial) -> Fact | None:
     return _added(op, part, minus(t, part))
 
 
+def _split_angle(op: str, c: fmpq) -> Fact | None:
+    """For the angle c*pi, with c > 0."""
+    t, half = scaled(c, single(PI)), fmpq(1, 2)
+    if c == half:
+        return by_law(offset(call(op, t), -(op == "sin")), "==", "sin_cos_half_pi", [])
+    if c.p == 1 and c.q in (4, 6):
+        square = 2 if c.q == 4 else 3
+        value = UNIT if (op, square) == ("sin", 3) else call("sqrt", constant(square))
+        return by_law(plus(call(op, t), value, -half), "==", "sin_cos_values", [])
+    if c > half:
+        share = half * max(int(c.floor()), 1)
+    elif c.q in (3, 12):
+        share = fmpq(1, 6 if c.q == 3 else 4)
+    else:
+        return None
+    return _added(op, scaled(share, single(PI)), scaled(c - share, single(PI)))
+
+
 def _cos_zero() -> Fact:
     """From sin(pi/2 + 0), since sin(pi/2) is 1 and cos(pi/2) is 0."""
-    half = {(PI,): fmpq(1, 2)}
+    half = scaled(fmpq(1, 2), single(PI))
     one = by_law(offset(call("sin", half), -1), "==", "sin_cos_half_pi", [])
     return total(
         (-1, [_added("sin", half, {})]),

@@ -1,5 +1,8 @@
 """Polynomials in one atom, by Bernstein's basis on ever smaller intervals."""
 
+from itertools import pairwise
+from typing import Any
+
 from flint import fmpq, fmpq_poly
 
 from ...kernel.polynomials import Polynomial
@@ -46,24 +49,25 @@ def univariate(bounds: Intervals, p: Polynomial, strict: bool) -> Fact | None:
 
 def _plan(f: fmpq_poly, low: End, high: End, strict: bool, halvings: list[int]) -> Plan | None:
     tick()
-    if low is None and high is None:
-        middle = NOUGHT
-    else:
+    if low is not None or high is not None:
         weights = _weights(f, low, high)
         if all(weight >= 0 for weight in weights) and not (strict and _has_gap(weights, low, high)):
             return weights
         if weights[0] < 0 or weights[-1] < 0:
             return None
-        if low is not None and high is not None:
-            middle = (low + high) / 2
-        else:
-            middle = low + 1 + abs(low) if low is not None else high - 1 - abs(high)
+    middle = _middle(low, high)
     halvings[0] -= 1
     if halvings[0] < 0 or f(middle) < 0 or (strict and f(middle) == 0):
         return None
     left = _plan(f, low, middle, strict, halvings)
     right = left and _plan(f, middle, high, strict, halvings)
     return (middle, left, right) if left and right else None
+
+
+def _middle(low: End, high: End) -> fmpq:
+    if low is None:
+        return NOUGHT if high is None else high - 1 - abs(high)
+    return low + 1 + abs(low) if high is None else (low + high) / 2
 
 
 def _has_gap(weights: list[fmpq], low: End, high: End) -> bool:
@@ -74,7 +78,7 @@ def _has_gap(weights: list[fmpq], low: End, high: End) -> bool:
 def _weights(f: fmpq_poly, low: End, high: End) -> list[fmpq]:
     """The w with f = the sum of w[i]*(x - low)^i*(high - x)^(n - i), or its like on a half-line."""
     if low is None or high is None:
-        return list(f(fmpq_poly([high, -1] if low is None else [low, 1])).coeffs())
+        return list(f(fmpq_poly([low or high or 0, -1 if low is None else 1])).coeffs())
     n = f.degree()
     if low == high:
         return [fmpq(-1)]
@@ -120,14 +124,10 @@ def separators(polynomials: list[fmpq_poly]) -> list[fmpq]:
     product = fmpq_poly([1])
     for f in polynomials:
         product *= f
-    roots = sorted(
-        middle
-        for root, _ in product.numer().complex_roots()
-        if root.imag.is_zero() and (middle := rational(root.real)) is not None
-    )
-    between = [
-        simplest((2 * a + b) / 3, (a + 2 * b) / 3) for a, b in zip(roots, roots[1:], strict=False)
-    ]
+    found: list[Any] = product.numer().complex_roots()
+    middles = [rational(root.real) for root, _ in found if root.imag.is_zero()]
+    roots = sorted([middle for middle in middles if middle is not None])
+    between = [simplest((2 * a + b) / 3, (a + 2 * b) / 3) for a, b in pairwise(roots)]
     return sorted({*between, *[root for root, _ in product.roots()]})
 
 
