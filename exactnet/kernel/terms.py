@@ -21,6 +21,7 @@ except that 1/0 is 0; `definedness` keeps such values out of statements.
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -104,6 +105,7 @@ class Term:
 
 
 _terms: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_recent: deque[Term] = deque(maxlen=100_000)  # kept alive, with their normal forms
 _NONE: frozenset[Any] = frozenset()
 
 
@@ -136,6 +138,7 @@ def make(op: str, args: Sequence[Term] = (), value: Any = None) -> Term:
     term.key = hash((name, *[arg.key for arg in args]))
     term.normal = term.polynomial = None
     _terms[op, label, args] = term
+    _recent.append(term)
     return term
 
 

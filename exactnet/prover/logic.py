@@ -1,6 +1,7 @@
 """Derived rules: short, common sequences of kernel steps."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import count
 
 from ..kernel.normal import negation, normal
@@ -12,6 +13,7 @@ from ..language import builtin_fact
 Refutation = Callable[[Theorem], Theorem | None]  # from a supposition to `false`, if it can
 
 _serial = count(1)
+_specialize = lru_cache(maxsize=8192)(specialize)
 
 
 def new_variable(name: str, sort: Sort) -> Term:
@@ -31,9 +33,12 @@ def truth() -> Theorem:
 
 def instance(theorem: Theorem, values: Sequence[Term]) -> Theorem:
     """`specialize`, also for a statement so plain that its normal form is `true`."""
-    return theorem if theorem.conclusion is TRUE or not values else specialize(theorem, values)
+    if theorem.conclusion is TRUE or not values:
+        return theorem
+    return _specialize(theorem, tuple(values))
 
 
+@lru_cache(maxsize=4096)
 def law(name: str, *values: Term) -> Theorem:
     """A rule or axiom of the prelude, at these values of its variables."""
     return instance(assume(builtin_fact(name).claim.statement), values)

@@ -1,5 +1,6 @@
 """Proving a whole claim: its side conditions, its written steps, and induction unasked."""
 
+import gc
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -41,11 +42,14 @@ RECURSION_LIMIT = 30_000
 def searching(scope: Scope | None, effort: int) -> Iterator[Script]:
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, RECURSION_LIMIT))
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000, 50, 100)  # the search makes many small objects and few cycles
     restart_names()
     try:
         yield Script(Rulebook(scope or standard()), effort)
     finally:
         sys.setrecursionlimit(limit)
+        gc.set_threshold(*thresholds)
 
 
 def establish(

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from ...kernel.arithmetic import comparison
 from ...kernel.normal import conjuncts, negation
 from ...kernel.rules import Equation, Theorem, assume, discharge, propagate
-from ...kernel.terms import FALSE, TRUE, Term
+from ...kernel.sorts import INT
+from ...kernel.terms import FALSE, TRUE, Term, variable
 from ..linear import NOTHING, Simplex
 from ..logic import absurdity, generalized
 from .rulebook import Rewrite, Rulebook, Universal, is_clause, premises_and_conclusion
@@ -73,6 +74,7 @@ class Context(ABC):
         self.rulebook = rulebook
         self.state = State()
         self.simplex = Simplex()
+        self._indices = 0
         self.supposed: set[Term] = set()  # on any branch so far
         self.remembered: dict[Hashable, Simplified] = {}  # from any branch so far
 
@@ -105,6 +107,16 @@ class Context(ABC):
         finally:
             self.state = outer
             self.simplex.undo(mark)
+
+    @contextmanager
+    def ranging(self) -> Iterator[tuple[Term, Callable[[Theorem], Theorem]]]:
+        """A scope with an index. Its name depends on the nesting alone, so that results recur."""
+        self._indices += 1
+        try:
+            with self.scope() as leave:
+                yield variable(f"j#0{self._indices}", INT), leave
+        finally:
+            self._indices -= 1
 
     def once(self, *key: Hashable) -> bool:
         """Whether this is the first time on the branch."""

@@ -23,12 +23,12 @@ BACKGROUND = 9  # the age of facts that serve arithmetic only
 
 @lru_cache(maxsize=20_000)
 def visible_terms(formula: Term) -> tuple[Term, ...]:
-    """The complete subterms, short of those that wait behind an `if` or a quantifier."""
+    """The complete subterms, short of those that wait behind an `if`."""
     seen: dict[Term, None] = {}
     pending = [formula]
     while pending:
         term = pending.pop()
-        if term not in seen and term.op != "forall":
+        if term not in seen:
             seen[term] = None
             pending.extend(term.args[:1] if term.op == "if" else closed_parts(term))
     return tuple(seen)

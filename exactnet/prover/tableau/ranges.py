@@ -9,12 +9,13 @@ from ...kernel.normal import conjuncts, negation, normal
 from ...kernel.polynomials import polynomial, spell
 from ...kernel.rules import Theorem, assume, discharge, generalize, propagate
 from ...kernel.sorts import INT
-from ...kernel.terms import FALSE, ONE, TRUE, ZERO, Term, apply, bind, make, node, number, subterms
-from ..logic import law, new_variable
+from ...kernel.terms import FALSE, ONE, TRUE, ZERO, Term, apply, bind, make, node, number, subterms, variable
+from ..logic import law
 from .context import Context, Doubt, Simplified
 from .matching import solve, substitute
 
 MAX_WRITTEN_OUT = 20_000  # terms of a sum or product with a known length and no closed form
+INDEX = variable("j#0", INT)  # for looking into a body; no fact speaks of it
 
 
 def plus(term: Term, n: int) -> Term:
@@ -68,20 +69,19 @@ def simplify_range(context: Context, term: Term) -> Simplified:
     if context.simplify(is_empty).term is TRUE:
         neutral = ZERO if term.op == "sum" else ONE
         return _by_law(context, term, neutral, [is_empty], law(f"{term.op}_empty", *term.args))
-    index = new_variable("j", INT)
-    body = normal(apply(function, index))
+    body = normal(apply(function, INDEX))
     doubts: tuple[Doubt, ...] = ()
     if term.op == "sum":
-        if all(atom is index for monomial in polynomial(body) for atom in monomial):
-            return _power_sum(context, term, index, body)
-        inner = _simplify_body(context, term, index, body)
+        if all(atom is INDEX for monomial in polynomial(body) for atom in monomial):
+            return _power_sum(context, term, INDEX, body)
+        index, inner = _simplify_body(context, term)
         if inner.theorem is not None:
             return inner
         doubts = tuple(doubt for doubt in inner.doubts if index.value not in doubt.condition.free)
         for cut in _cuts(inner.doubts, index, lo):
             pieces = split(context, term, cut)
             return Simplified(pieces.term, pieces.theorem, (*pieces.doubts, *doubts))
-        if (shifted := _recentred(term, index, body)) is not None:
+        if (shifted := _recentred(term, INDEX, body)) is not None:
             return shifted
     span = normal(node("sub", hi, lo))
     if span.op == "num" and span.value < MAX_WRITTEN_OUT and not term.free:
@@ -89,19 +89,25 @@ def simplify_range(context: Context, term: Term) -> Simplified:
     return Simplified(term, None, (*doubts, Doubt(is_empty, False)))
 
 
-def _simplify_body(context: Context, term: Term, index: Term, body: Term) -> Simplified:
-    _, lo, hi = term.args
-    with context.scope() as leave:
+def _simplify_body(context: Context, term: Term) -> tuple[Term, Simplified]:
+    function, lo, hi = term.args
+    settled, outer = node("sum", function, ZERO, ZERO), context.state  # marks a body as simplified
+    if settled in outer.sure:
+        return INDEX, Simplified(term)
+    with context.ranging() as (index, leave):
         context.learn(assume(in_range(index, lo, hi)), context.state.reach + 1)
+        body = normal(apply(function, index))
         inner = context.simplify(body)
         if inner.theorem is None:
-            return Simplified(term, None, inner.doubts)
+            if not inner.doubts:
+                outer.sure[settled] = inner
+            return index, Simplified(term, None, inner.doubts)
         result = over("sum", index, inner.term, lo, hi)
         try:
-            equation = summed(index, node("sub", body, inner.term), lo, hi, "eq", leave(inner.theorem))
-            return Simplified(result, propagate(node("eq", term, result), [equation]))
+            gap = summed(index, node("sub", body, inner.term), lo, hi, "eq", leave(inner.theorem))
+            return index, Simplified(result, propagate(node("eq", term, result), [gap]))
         except Refusal:  # the new body mentions a witness of this scope
-            return Simplified(term)
+            return index, Simplified(term)
 
 
 def _cuts(doubts: Sequence[Doubt], index: Term, lo: Term) -> Iterator[Term]:
@@ -149,7 +155,7 @@ def index_arguments(body: Term, index: Term) -> list[Term]:
 def reindexed(term: Term, offset: Term, reverse: bool) -> Simplified:
     """The same sum, of F(j + offset), or of F(offset - j) if reversed."""
     function, lo, hi = term.args
-    index = new_variable("j", INT)
+    index = INDEX
     if reverse:
         new, ends = node("sub", offset, index), [node("sub", offset, end) for end in (hi, lo)]
     else:

@@ -9,7 +9,7 @@ from ...kernel.normal import negation, normal
 from ...kernel.polynomials import degree
 from ...kernel.rules import Equation, congruence, propagate, unfold
 from ...kernel.rules import meaning as meaning_of
-from ...kernel.sorts import BOOL, NET
+from ...kernel.sorts import BOOL, NET, Arrow
 from ...kernel.terms import (
     BIG_OPERATORS,
     BINDERS,
@@ -102,7 +102,9 @@ class Simplifier(Context):
                 return self._extremum(term)
             case "sum" | "prod" | "largest":
                 ruled = self._rewrite(term)
-                return ruled if ruled.theorem else simplify_range(self, term)
+                if ruled.theorem is None:
+                    ruled = self.remembered[term] = simplify_range(self, term)
+                return ruled
             case "app" | "const":
                 ruled = self._rewrite(term)
                 return ruled if ruled.theorem else self._unfold(term, bool(ruled.doubts)) or ruled
@@ -172,7 +174,7 @@ class Simplifier(Context):
             asked = head(term) in self.state.unfolding
             if asked or computable or _is_formula(term.args[0] if term.args else term):
                 return Simplified(*unfolded(term)[1:])
-        for part in () if has_rule else term.args[1:]:
+        for part in () if has_rule or isinstance(term.sort, Arrow) else term.args[1:]:
             if is_number(part) or not self._can_unfold(part):
                 continue
             ruled = self.rulebook.constructors.get(head(part), ())

@@ -9,15 +9,14 @@ from ...kernel.normal import normal
 from ...kernel.polynomials import polynomial, spell
 from ...kernel.rules import Theorem, assume, propagate
 from ...kernel.sorts import INT
-from ...kernel.terms import ONE, ZERO, Term, apply, bind, make, node, number, variable
+from ...kernel.terms import ONE, ZERO, Term, apply, bind, make, node, number
 from ..logic import generalized, law, new_variable
 from .context import Context, Simplified
 from .matching import match, solve
-from .ranges import at_most, in_range, index_arguments, over, plus, reindexed, split, summed
+from .ranges import INDEX, at_most, in_range, index_arguments, over, plus, reindexed, split, summed
 from .rulebook import premises_and_conclusion
 
 Terms = Mapping[Term, int]  # with their ages
-_INDEX = variable("j#0", INT)
 
 
 def termwise(context: Context, function: Term, lo: Term, hi: Term, relation: str, effort: int) -> Theorem | None:
@@ -25,9 +24,8 @@ def termwise(context: Context, function: Term, lo: Term, hi: Term, relation: str
     key = (normal(function), lo, hi, relation)
     if (found := context.recall(key)) is not None:
         return found.theorem
-    index = new_variable("j", INT)
-    body = normal(apply(function, index))
-    with context.scope() as leave:
+    with context.ranging() as (index, leave):
+        body = normal(apply(function, index))
         context.learn(assume(in_range(index, lo, hi)), context.state.reach + 1)
         each = context.holds(normal(node(relation, body, ZERO)), effort)
         if each is None:
@@ -41,7 +39,7 @@ def termwise(context: Context, function: Term, lo: Term, hi: Term, relation: str
 
 
 def _minus(function: Term, constant: Term) -> Term:
-    return bind("lambda", [_INDEX], node("sub", apply(function, _INDEX), constant))
+    return bind("lambda", [INDEX], node("sub", apply(function, INDEX), constant))
 
 
 def lower_bounds(context: Context, term: Term) -> list[Theorem]:
@@ -79,8 +77,8 @@ def align(context: Context, terms: Terms) -> Term | bool:
 
 def _centred(term: Term) -> Simplified:
     """The same sum, shifted so that the greatest index in its body is the plain one."""
-    arguments = index_arguments(normal(apply(term.args[0], _INDEX)), _INDEX)
-    roots = [solve(argument, _INDEX) for argument in arguments]
+    arguments = index_arguments(normal(apply(term.args[0], INDEX)), INDEX)
+    roots = [solve(argument, INDEX) for argument in arguments]
     offset = min([root.value for root in roots if root is not None and root.op == "num"], default=0)
     if term.op == "sum" and offset:
         shifted = reindexed(term, number(offset), False)
@@ -91,9 +89,9 @@ def _centred(term: Term) -> Simplified:
 
 def _own_indices(term: Term, others: Iterable[Term]) -> list[Term]:
     """The indices at which a summand that is a single call occurs by itself."""
-    body = normal(apply(term.args[0], _INDEX))
-    found = [match(body, other, [_INDEX]) for other in others] if body.op == "app" else []
-    return [binding[_INDEX] for binding in found if binding]
+    body = normal(apply(term.args[0], INDEX))
+    found = [match(body, other, [INDEX]) for other in others] if body.op == "app" else []
+    return [binding[INDEX] for binding in found if binding]
 
 
 def _cut(context: Context, group: list[Term], singles: list[Term], age: int) -> Term | bool:
@@ -134,10 +132,10 @@ def bound_by_terms(context: Context, terms: Terms) -> bool:
         function, lo, hi = term.args
         if context.holds(normal(node("ge", term, ZERO))) is None:
             continue
-        body = normal(apply(function, _INDEX))
+        body = normal(apply(function, INDEX))
         atoms = [atom for monomial in polynomial(body) for atom in monomial if atom.op != "var"]
-        found = [match(atom, other, [_INDEX]) for atom in atoms for other in terms]
-        for point in dict.fromkeys([lo, hi, *[b[_INDEX] for b in found if b]]):
+        found = [match(atom, other, [INDEX]) for atom in atoms for other in terms]
+        for point in dict.fromkeys([lo, hi, *[b[INDEX] for b in found if b]]):
             bound = _bound_by_term(context, term, point)
             if bound is not None:
                 context.learn(bound, age + 2)
@@ -163,12 +161,12 @@ def sum_universals(context: Context, terms: Terms) -> bool:
     for universal in list(context.state.universals.values()) if sums else []:
         if [var.sort for var in universal.variables] != [INT]:
             continue
-        body = normal(apply(make("lambda", universal.theorem.conclusion.args, ("", INT)), _INDEX))
+        body = normal(apply(make("lambda", universal.theorem.conclusion.args, ("", INT)), INDEX))
         _, conclusion = premises_and_conclusion(body)
         for part in conclusion.args if conclusion.op == "and" else [conclusion]:
             if (found := comparison(part)) is None:
                 continue
-            function = bind("lambda", [_INDEX], spell(found[0]))
+            function = bind("lambda", [INDEX], spell(found[0]))
             for term in sums:
                 _, lo, hi = term.args
                 atoms = {a for m in polynomial(normal(node("sum", function, lo, hi))) for a in m}
@@ -198,9 +196,9 @@ def compare_termwise(context: Context, literal: Term, age: int, effort: int) -> 
                 continue
             others = list(monomial)
             others.remove(term)
-            summands.append(node("mul", number(-coefficient), apply(term.args[0], _INDEX), *others))
+            summands.append(node("mul", number(-coefficient), apply(term.args[0], INDEX), *others))
             trims.append(term)
-        function = bind("lambda", [_INDEX], make("add", summands))
+        function = bind("lambda", [INDEX], make("add", summands))
         for share in _shares(spell(rest), lo, hi):
             total = termwise(context, _minus(function, node("neg", share)), lo, hi, "eq" if unequal else "ge", effort)
             if total is not None:
