@@ -126,9 +126,9 @@ class Lowering:
         return [self._call(_op("mul"), powers, term)]
 
     def _times(self, a: Value, b: Value) -> Value:
+        a, b = self._gathered(a), self._gathered(b)
         if not a.terms or not b.terms:
             return a.times(b.constant) if a.terms else b.times(a.constant)
-        a, b = self._gathered(a), self._gathered(b)
         return self._node("product", (a, b), a.range * b.range)
 
     def _power(self, base: Value, exponent: Value, term: Term) -> Value:
