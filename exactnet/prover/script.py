@@ -53,8 +53,9 @@ class Script:
                 for part in parts(formula):
                     if part is not formula:
                         self.shown[part] = propagate(part, [theorem])
-                self.branch.learn(theorem, CONTEXT)
-                self.branch.settle()
+                self.branch.suppose(theorem, CONTEXT)
+                while self.branch.settle() and self.branch.tighten_disequalities():
+                    pass
                 return leave(rest())
         finally:
             self.shown = outer

@@ -107,7 +107,7 @@ class Branch(Knowledge):
         state, terms = self.state, self.terms()
         distance, nested = state.reach - self._floor, self._floor < 0
         near = [(f, item.age) for f, item in state.items.items() if item.age <= state.reach]
-        yield self._tighten_disequalities()
+        yield self.tighten_disequalities()
         yield self._open_definitions(terms, asked=True)
         yield self._urgent_split(in_model=False)
         yield instantiate_universals(self, terms, guess=False)
@@ -137,7 +137,7 @@ class Branch(Knowledge):
         yield self._arithmetic(effort)
         yield self._idle_split(arithmetic=True)
 
-    def _tighten_disequalities(self) -> bool:
+    def tighten_disequalities(self) -> bool:
         """A number that is not zero, and is known not to be on one side of it, is on the other."""
         for formula, item in list(self.state.items.items()):
             atom = formula.args[0] if formula.op == "not" else TRUE

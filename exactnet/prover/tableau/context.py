@@ -75,6 +75,7 @@ class Context(ABC):
         self.state = State()
         self.simplex = Simplex()
         self._indices = 0
+        self.under_way: set[Term] = set()  # terms being simplified
         self.supposed: set[Term] = set()  # on any branch so far
         self.remembered: dict[Hashable, Simplified] = {}  # from any branch so far
 

@@ -40,7 +40,12 @@ def orient(formula: Term) -> tuple[Term, Term] | None:
 def _rank(term: Term) -> tuple[int, int, int]:
     """Variables go first, the newest before the others; what can be taken apart stays."""
     constant = called(term)
-    built = term.op in ("record", "if") or (constant is not None and term.sort in (NET, LAYER))
+    if constant is None or is_number(term):
+        built = 3 * (term.op in ("record", "if"))
+    elif constant.body is None:
+        built = 3 * bool(constant.families)  # vector, affine and network
+    else:
+        built = 0 if constant.measure is not None else 1 + (term.sort in (NET, LAYER))
     serial = term.value[0].partition("#")[2] if term.op == "var" else ""
     return (0 if term.op == "var" else 1 + built), -int(serial or 0), -term.height
 

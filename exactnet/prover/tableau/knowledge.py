@@ -55,7 +55,7 @@ class Knowledge(Simplifier):
             state.absurd = absurdity(theorem, state.known[negation(formula)])
         elif formula.op == "and":
             state.known.setdefault(formula, theorem)
-            for part in sorted(formula.args, key=lambda part: part.height):
+            for part in sorted(formula.args, key=lambda part: (part.op == "eq", part.height)):
                 self.learn(propagate(part, [theorem]), age)
         elif formula not in state.known:
             self._absorb(theorem, age)
@@ -251,8 +251,8 @@ class Knowledge(Simplifier):
         state = self.state
         atom = formula.args[0] if formula.op == "not" else formula
         if item.defines is not None:
-            parts = self.simplify_parts(item.defines)
-            result = Simplified(atom) if parts.theorem is None else self._without(item, atom)
+            changed = item.doubts or self.simplify_parts(item.defines).theorem is not None
+            result = self._without(item.defines, atom) if changed else Simplified(atom)
         elif atom.op == "app" and head(atom) in state.unfolding:
             del state.known[formula]
             result = self.simplify(atom)
@@ -266,12 +266,16 @@ class Knowledge(Simplifier):
         state.universals.pop(formula, None)
         self._restate(item.theorem, (atom, result.term, result.theorem), item.age)
 
-    def _without(self, item: Item, atom: Term) -> Simplified:
-        """Simplify an equation, not by itself: its left side has changed."""
-        if item.defines is not None:
-            self.state.equal.pop(item.defines, None)
-        self.state.sure, self.state.unsure = {}, {}
-        return self.simplify_parts(atom)
+    def _without(self, left: Term, atom: Term) -> Simplified:
+        """Simplify an equation, though not by itself."""
+        state = self.state
+        equation = state.equal.pop(left, None)
+        state.sure, state.unsure = {}, {}
+        result = self.simplify_parts(atom)
+        if result.theorem is None and equation is not None:
+            state.equal[left] = equation
+            state.sure, state.unsure = {}, {}
+        return result
 
     def terms(self) -> dict[Term, int]:
         """The terms of the facts that are no longer in doubt, each with its least age."""

@@ -42,9 +42,14 @@ class Simplifier(Context):
             return Simplified(term)
         result = state.sure.get(term) or state.unsure.get(term)
         if result is None:
+            if term in self.under_way:  # circular rules must come to rest
+                return Simplified(term)
             tick()
-            state.unsure[term] = Simplified(term)  # so that circular rules come to rest
-            result = self._simplify(term)
+            self.under_way.add(term)
+            try:
+                result = self._simplify(term)
+            finally:
+                self.under_way.remove(term)
             (state.unsure if result.doubts or term.sort == BOOL else state.sure)[term] = result
         return result
 
@@ -56,6 +61,9 @@ class Simplifier(Context):
             return chain(term, inner, self.simplify(inner.term))
         outer = self._step(term)
         if outer.theorem is not None:
+            if head(term) in self.state.rewrites and is_number(term) and self.state.absurd is None:
+                self.notice(term)  # its bounds pass to what replaces it
+                self.state.absurd = self.state.absurd or self.simplex.add(outer.theorem)
             return chain(term, outer, self.simplify(outer.term))
         self.notice(term)
         return Simplified(term, None, merged(inner.doubts, outer.doubts))
@@ -105,6 +113,10 @@ class Simplifier(Context):
                 if ruled.theorem is None:
                     ruled = self.remembered[term] = simplify_range(self, term)
                 return ruled
+            case "field" if self._can_unfold(term.args[0]):
+                equation = unfolded(term.args[0])
+                opened = substitute(term, {equation[0]: equation[1]})
+                return Simplified(opened, congruence(term, [[equation]]))
             case "app" | "const":
                 ruled = self._rewrite(term)
                 return ruled if ruled.theorem else self._unfold(term, bool(ruled.doubts)) or ruled
