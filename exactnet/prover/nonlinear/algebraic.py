@@ -1,19 +1,14 @@
-"""What is known of inverses, square roots, max, min, abs, floor and ceil."""
-
-from collections.abc import Callable
+"""Inverses and square roots."""
 
 from flint import fmpq
 
-from ...kernel.polynomials import UNIT, Polynomial
-from ...kernel.rules import Theorem, rewrite
-from ...kernel.terms import FALSE, TRUE, Term
-from ..logic import by_cases, law
+from ...kernel.polynomials import Polynomial
+from ...kernel.terms import Term
 from .algebra import (
     arguments,
     atoms,
     call,
     constant,
-    is_integral,
     is_number,
     minus,
     offset,
@@ -22,23 +17,20 @@ from .algebra import (
     single,
     times,
 )
-from .constants import is_closed, magnitude, nearest_integer
+from .constants import magnitude
 from .context import Context, leading
+from .extrema import absolute
 from .facts import (
     TRIVIAL,
     Fact,
-    Summand,
     by_law,
-    by_refuting,
     cancelled,
-    contradiction,
+    compare_squares,
     derived,
-    equation,
-    implied,
     multiples,
     multiplied,
     negated,
-    supposed,
+    number_fact,
     total,
     weakened,
 )
@@ -112,21 +104,10 @@ def root_of(radicand: Fact) -> tuple[Fact, Fact]:
     )
 
 
-def compare_squares(a: Fact, b: Fact, relation: str, because: list[Summand]) -> Fact:
-    """a - b, for nonnegative a and b, where a^2 - b^2 is the sum."""
-    if relation == "==":
-        return equation(
-            compare_squares(a, b, ">=", because), compare_squares(b, a, ">=", negated(because))
-        )
-    return by_refuting(
-        minus(a.p, b.p),
-        relation,
-        lambda no: contradiction([*because, (1, [no, no]), (2, [no, a])]),
-    )
-
-
-def number_fact(x: fmpq | int) -> Fact:
-    return derived(constant(x), ">" if x else ">=", [])
+def root_monotone(gap: Fact, small: Fact) -> Fact:
+    """From a - b and b >= 0, the same about sqrt(a) - sqrt(b)."""
+    (a, a_square), (b, b_square) = root_of(total((1, [gap]), (1, [small]))), root_of(small)
+    return compare_squares(a, b, gap.relation, [(1, [a_square]), (-1, [b_square]), (1, [gap])])
 
 
 def examine_root(context: Context, atom: Term) -> None:
@@ -172,7 +153,7 @@ def _split_root(context: Context, t: Polynomial) -> Fact | None:
         found = context.sign(factor)
         if found is None and count % 2:
             return None
-        side, sign = found or (1, absolute_bounds(factor)[0])
+        side, sign = found or (1, absolute(factor))
         unit *= side**count
         parts += [sign] * (count // 2)
         if count % 2:
@@ -193,177 +174,3 @@ def _split_root(context: Context, t: Polynomial) -> Fact | None:
             parts.append(root_of(number_fact(prime))[0])
     value = multiplied(number_fact(1), *parts)
     return None if value.p == call("sqrt", t) else value
-
-
-# max, min and abs
-
-
-def branches(atom: Term) -> tuple[Polynomial, Polynomial, int]:
-    """(a, b, side): side*atom is the larger of side*a and side*b."""
-    if atom.op == "abs":
-        [t] = arguments(atom)
-        return t, scaled(-1, t), 1
-    a, b = arguments(atom)
-    return a, b, 1 if atom.op == "max" else -1
-
-
-def _by_branch(atom: Term, refute_with: Callable[[bool, Fact, Fact], Theorem]) -> Theorem:
-    """Refute each case of the atom's definition, given its condition and its value."""
-    a, b, side = branches(atom)
-    condition = supposed(scaled(side, minus(a, b)), ">=").formula
-    test = condition.args[0] if condition.op == "not" else condition  # what the `if` is left with
-
-    def case(supposition: Theorem) -> Theorem:
-        taken = supposition.conclusion is condition
-        truth = TRUE if supposition.conclusion is test else FALSE
-        value = rewrite(law(f"{atom.op}_cases", *atom.args), [[(test, truth, supposition)]])
-        gap = scaled(side, minus(a, b) if taken else minus(b, a))
-        return refute_with(
-            taken,
-            Fact(gap, ">=" if taken else ">", lambda _: supposition),
-            Fact(minus(single(atom), a if taken else b), "==", lambda _: value),
-        )
-
-    return by_cases(condition, case)  # type: ignore[return-value]
-
-
-def dominates(atom: Term, first: bool) -> Fact:
-    """side*(atom - one of its branches) >= 0"""
-    a, b, side = branches(atom)
-    return by_refuting(
-        scaled(side, minus(single(atom), a if first else b)),
-        ">=",
-        lambda no: _by_branch(
-            atom,
-            lambda taken, gap, value: contradiction(
-                [(1, [no]), (side, [value]), *([] if taken == first else [(1, [gap])])]
-            ),
-        ),
-    )
-
-
-def _attained(atom: Term, first: bool, wins: Fact) -> Fact:
-    """The atom equals the branch that `wins` shows to be no less, on its side."""
-    a, b, side = branches(atom)
-    above = dominates(atom, first)
-    below = by_refuting(
-        scaled(-1, above.p),
-        ">=",
-        lambda no: _by_branch(
-            atom,
-            lambda taken, _, value: contradiction(
-                [(1, [no]), (-side, [value]), *([] if taken == first else [(1, [wins])])]
-            ),
-        ),
-    )
-    return equation(above, below)
-
-
-def absolute_bounds(t: Polynomial) -> tuple[Fact, Term]:
-    """`abs(t) >= 0`, and that atom."""
-    [atom] = atoms(call("abs", t))
-    half = fmpq(1, 2)
-    return total((half, [dominates(atom, True)]), (half, [dominates(atom, False)])), atom
-
-
-def examine_extremum(context: Context, atom: Term) -> None:
-    a, b, side = branches(atom)
-    found = context.sign(scaled(side, minus(a, b)))
-    if found is not None:
-        context.rewrite(atom, _attained(atom, found[0] > 0, found[1]))
-        return
-    context.add(dominates(atom, True))
-    context.add(dominates(atom, False))
-    ends = [context.least(scaled(-side, branch)) for branch in (a, b)]
-    if ends[0] is not None and ends[1] is not None:
-        facts = ends[0].fact, ends[1].fact
-        worst = min(ends[0].value, ends[1].value)
-        strict = all(end.fact.strict or end.value > worst for end in ends if end)
-        context.add(
-            by_refuting(
-                offset(scaled(-side, single(atom)), -worst),
-                ">" if strict else ">=",
-                lambda no: _by_branch(
-                    atom,
-                    lambda taken, _, value: contradiction(
-                        [(1, [no]), (-side, [value]), (1, [facts[not taken]])]
-                    ),
-                ),
-            )
-        )
-    if atom.op == "abs":
-        context.add(absolute_bounds(a)[0])
-        identity = by_refuting(
-            minus(power(single(atom), 2), times(a, a)),
-            "==",
-            lambda no: _by_branch(atom, lambda taken, _, value: _same_square(no, value, taken, a)),
-        )
-        context.relate(atom, (atom, atom), identity)
-        if (unequal := context.unequal(a)) is not None:
-            context.add(_positive_absolute(atom, unequal))
-
-
-def _same_square(no: Fact, value: Fact, taken: bool, t: Polynomial) -> Theorem:
-    other = minus(value.p, scaled(-2 if taken else 2, t))
-    return implied(constant(-1), ">=", list, [no, derived(no.p, "==", [(other, [value])])]).theorem
-
-
-def _positive_absolute(atom: Term, unequal: Fact) -> Fact:
-    def refute(no: Fact) -> Theorem:
-        below, above = (total((1, [no]), (1, [dominates(atom, first)])) for first in (True, False))
-        return implied(constant(-1), ">=", list, [unequal, equation(above, below)]).theorem
-
-    return by_refuting(single(atom), ">", refute)
-
-
-# floor and ceil
-
-
-def rounding_bounds(op: str, t: Polynomial) -> tuple[Fact, Fact]:
-    """`t - floor(t) >= 0` and `floor(t) + 1 - t > 0`, and their mirror images for ceil."""
-    gap = scaled(1 if op == "floor" else -1, minus(t, call(op, t)))
-    return (
-        by_law(gap, ">=", f"{op}_bounds", [t]),
-        by_law(minus(UNIT, gap), ">", f"{op}_bounds", [t]),
-    )
-
-
-def _pinned(atom: Term, value: Polynomial, near: Fact, far: Fact) -> Fact:
-    """The atom is the integer `value`, given its two bounds with the value in its place."""
-    own_near, own_far = rounding_bounds(atom.op, arguments(atom)[0])
-    above = total((1, [near]), (1, [own_far]))
-    below = total((1, [far]), (1, [own_near]))
-    sides = [Fact(offset(f.p, -1), ">=", lambda _, f=f: f.theorem) for f in (above, below)]  # type: ignore[misc]
-    return equation(*sides)
-
-
-def examine_rounding(context: Context, atom: Term) -> None:
-    [t], side = arguments(atom), 1 if atom.op == "floor" else -1
-    for value in _candidates(context, t, side):
-        gap = scaled(side, minus(t, value))
-        near = context.show(gap, depth=0)
-        far = near and context.show(minus(UNIT, gap), strict=True, depth=0)
-        if near and far:
-            context.rewrite(atom, _pinned(atom, value, near, far))
-            return
-    whole = {m: fmpq(c.floor() if c > 0 else c.ceil()) for m, c in t.items() if abs(c) >= 1}
-    whole = {m: c for m, c in whole.items() if is_integral({m: c}) and (m == () or t[m] == c)}
-    if whole:
-        rest = minus(t, whole)
-        value = minus(call(atom.op, rest), scaled(-1, whole))
-        context.rewrite(atom, _pinned(atom, value, *rounding_bounds(atom.op, rest)))
-        return
-    for fact in rounding_bounds(atom.op, t):
-        context.add(fact)
-    found = context.best_sign(t, depth=0)
-    if found is not None:
-        near, far = rounding_bounds(atom.op, t)
-        context.add(total((1, [found[1]]), (1, [far if found[0] == side else near])))
-
-
-def _candidates(context: Context, t: Polynomial, side: int) -> list[Polynomial]:
-    if is_closed(t) and (nearest := nearest_integer(t)) is not None:
-        return [constant(fmpq(nearest)), constant(fmpq(nearest - side))]
-    context.propagate()
-    low = context.lower(scaled(side, t))
-    return [] if low is None else [constant(side * fmpq(low[0].floor()))]

@@ -33,6 +33,11 @@ class Pivot(NamedTuple):
     rank: tuple[bool, ...]
 
 
+def _count(f: fmpq_mpoly) -> int:
+    """Of its atoms."""
+    return len([k for k in f.degrees() if k > 0])
+
+
 class Estimates:
     def __init__(self, bounds: Intervals, facts: Sequence[Fact], p: Polynomial, steps: int) -> None:
         self.bounds, self.steps = bounds, steps
@@ -61,7 +66,7 @@ class Estimates:
         return found and derived(from_flint(f, self.names), ">" if strict else ">=", *found)
 
     def _chain(self, f: fmpq_mpoly, strict: bool, used: tuple[Fact, ...]) -> list[Summand] | None:
-        later = []
+        later, followed = [], 0
         for fact, whole, rest in self._divisions(f, used):
             tick()
             self.steps -= 1
@@ -79,8 +84,14 @@ class Estimates:
             found = self._plainly(rest, still)
             if found is not None:
                 return [step, (1, [found])]
-            later.append((fact, step, rest, still))
-            if len(later) == (BREADTH if len(used) < 2 else 2):
+            if not followed and _count(rest) < _count(f):  # rid of an atom: follow that up at once
+                self.steps += 1
+                if (steps := self._chain(rest, still, (*used, fact))) is not None:
+                    return [step, *steps]
+            else:
+                later.append((fact, step, rest, still))
+            followed += 1
+            if followed == (BREADTH if len(used) < 2 else 2):
                 break
         for fact, step, rest, still in later:
             steps = self._chain(rest, still, (*used, fact))

@@ -24,7 +24,7 @@ from .algebra import (
     single,
     times,
 )
-from .algebraic import compare_squares, number_fact, prime_powers, root_of
+from .algebraic import prime_powers, root_of
 from .constants import positive_constant, rounded_down
 from .context import Context
 from .facts import (
@@ -33,9 +33,11 @@ from .facts import (
     applied,
     by_law,
     cancelled,
+    compare_squares,
     deferred,
     derived,
     multiplied,
+    number_fact,
     total,
     weakened,
 )

@@ -262,6 +262,23 @@ def cancelled(p: Polynomial, factor: Fact, fact: Fact) -> Fact:
     return by_refuting(p, fact.relation, lambda no: contradiction([(1, [fact]), (1, [no, factor])]))
 
 
+def compare_squares(a: Fact, b: Fact, relation: str, because: list[Summand]) -> Fact:
+    """a - b, for nonnegative a and b, where a^2 - b^2 is the sum."""
+    if relation == "==":
+        return equation(
+            compare_squares(a, b, ">=", because), compare_squares(b, a, ">=", negated(because))
+        )
+    return by_refuting(
+        minus(a.p, b.p),
+        relation,
+        lambda no: contradiction([*because, (1, [no, no]), (2, [no, a])]),
+    )
+
+
+def number_fact(x: Number) -> Fact:
+    return derived(constant(x), ">" if x else ">=", [])
+
+
 def restated(fact: Fact, p: Polynomial, equations: Sequence[Summand]) -> Fact:
     """The same about p, where fact.p - p is the sum of these multiples of equations."""
     if not equations:

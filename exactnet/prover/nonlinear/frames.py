@@ -6,6 +6,7 @@ with a field of bits for each exponent: multiplying is adding.
 
 from collections.abc import Sequence
 from enum import Enum
+from math import comb, prod
 from typing import NamedTuple
 
 from flint import fmpq
@@ -116,6 +117,7 @@ class Frame:
         """Make a fact a coordinate if it replaces a free one, or one whose sign it implies."""
         count = len(self._changes)
         pending = [fact for fact in facts if fact.relation != "==" and len(fact.p) <= 5]
+        pending = [fact for fact in pending if degree(fact.p) <= 2]
         for fact in sorted(pending, key=lambda fact: degree(fact.p)) * 2:
             if fact in self.origins:
                 continue
@@ -128,6 +130,15 @@ class Frame:
                 self._changes.append((options[0], _solved(p, options[0])))
                 self.origins[self.atoms.index(options[0])] = fact
         return len(self._changes) > count
+
+    def size(self, fact: Fact) -> int:
+        """About how many monomials the fact has in these coordinates."""
+        terms = dict.fromkeys(self.atoms, 1)
+        for atom, value in reversed(self._changes):
+            terms[atom] = sum([prod([terms[x] for x in monomial]) for monomial in value])
+        powers = [[(terms[x], m.count(x)) for x in dict.fromkeys(m)] for m in fact.p]
+        largest = [prod([comb(n + k - 1, k) for n, k in some]) for some in powers]
+        return max(largest) + len(largest)
 
     def _changed(self, p: Polynomial) -> Polynomial:
         for atom, value in self._changes:

@@ -5,30 +5,37 @@ from itertools import combinations
 
 from flint import fmpq
 
-from ...kernel.polynomials import Monomial, Polynomial, content
+from ...kernel.polynomials import Monomial, Polynomial, content, degree, polynomial
 from ...kernel.terms import Term
 from .algebra import (
+    NOUGHT,
+    UNITY,
     arguments,
     atoms,
+    factorization,
     is_integral,
     minus,
     nested_atoms,
     offset,
+    quotient,
     scaled,
     sides,
     single,
+    term,
     times,
 )
-from .algebraic import compare_squares, root_of, rounding_bounds
+from .algebraic import root_monotone
 from .constants import is_closed
 from .context import Context, Kind
 from .exponentials import exp_monotone, log_monotone
 from .facts import Fact, by_law, derived, multiplied, total
 from .powers import power_monotone
+from .rounding import rounding_bounds
 from .trigonometry import lipschitz_bounds, wave_range, wave_sign
 from .views import is_bound, squared_sides, without_denominators
 
-MAX_PAIRS = 40
+MAX_PAIRS, MAX_EXPONENTS = 40, 8
+MAX_COARSENED = 5  # terms
 MAX_EXPONENTIATED = 12  # the largest power that exponentiating a fact may make
 
 
@@ -36,9 +43,8 @@ def add_comparisons(context: Context) -> bool:
     """Says whether anything was learnt."""
     before = set(context.entries)
     live = context.live_atoms()
-    for fact, kind in list(_logarithms(context, live)):
-        context.add(fact, kind)
-    for source in (_pairs, _exponentials, _waves, _bernoulli, _squares):
+    _take_logs_of_powers(context)
+    for source in (_logarithms, _roots, _pairs, _exponentials, _waves, _bernoulli, _squares):
         for fact in source(context, live):
             context.add(fact)
     learnt = not before.issuperset(context.entries)
@@ -90,8 +96,7 @@ def _monotone(context: Context, large: Term, small: Term, gap: Fact, weak: Fact)
     elif op == "log" and (positive := context.show(y, strict=True)):
         yield log_monotone(gap, positive)
     elif op == "sqrt" and (sign := context.show(y)):
-        (a, a_square), (b, b_square) = root_of(total((1, [weak]), (1, [sign]))), root_of(sign)
-        yield compare_squares(a, b, gap.relation, [(1, [a_square]), (-1, [b_square]), (1, [gap])])
+        yield root_monotone(gap, sign)
     elif op == "inv" and large in context.inverses and small in context.inverses:
         u, v = single(large), single(small)
         if both := context.show(times(u, v), strict=True, depth=0):
@@ -122,43 +127,96 @@ def _inequalities(facts: list[Fact]) -> Iterator[Fact]:
             yield fact
 
 
-def _logarithms(context: Context, live: list[Term]) -> Iterator[tuple[Fact, Kind]]:
-    """Take logs of both sides, where that relates the logs and exponents at hand."""
-    inside = [arguments(atom)[0] for atom in live if atom.op == "log" and atom.free]
-    if not inside and not any(atom.op == "exp" and atom.free for atom in live):
+def _coarsened(context: Context, gap: Fact) -> Iterator[Fact]:
+    """The fact, and what it says of one term on each side: x + 1 <= 3y + 4 gives x <= 7y."""
+    yield gap
+    large, small = sides(gap.p)
+    if not 2 < len(gap.p) <= MAX_COARSENED or not large:
         return
-    known = set(atoms(*inside))
+    top = max(large, key=len)
+    for monomial in filter(None, small):
+        p = minus({top: sum(large.values(), NOUGHT)}, {monomial: small[monomial]})
+        if slack := context.show(minus(p, gap.p), depth=0):
+            yield total((1, [gap]), (1, [slack]))
 
-    def has_log(side: Polynomial) -> bool:
-        return side in inside or (len(side) == 1 and all(map(is_known, atoms(side))))
+
+def _is_product_of(side: Polynomial, known: list[Polynomial]) -> bool:
+    """Whether each factor is one of the known, a constant or an exponential."""
 
     def is_known(atom: Term) -> bool:
-        wrapped = atom.op in ("inv", "sqrt") and has_log(arguments(atom)[0])
-        return wrapped or atom in known or atom.op == "exp" or not atom.free
+        wrapped = atom.op in ("inv", "sqrt") and _is_product_of(arguments(atom)[0], known)
+        return wrapped or single(atom) in known or atom.op == "exp" or not atom.free
 
-    for gap in _inequalities(context.of_kind(Kind.GOAL, Kind.GIVEN)):
+    factors = [] if side in known else [factor for factor, _ in factorization(side)[1]]
+    return all(f in known or (len(f) == 1 and is_known(atoms(f)[0])) for f in factors)
+
+
+def _comparable(context: Context, live: list[Term], op: str) -> Iterator[tuple[Fact, Polynomial]]:
+    """Comparisons whose sides the function splits into calls at hand, with their smaller sides."""
+    known = [arguments(atom)[0] for atom in live if atom.op == op and atom.free]
+    if not known and not (op == "log" and any(x.op == "exp" and x.free for x in live)):
+        return
+    given = _inequalities(context.of_kind(Kind.GOAL, Kind.GIVEN))
+    gaps = [gap for fact in given for gap in _coarsened(context, fact)]
+    for t in [t for t in known if 1 < len(t) <= MAX_COARSENED]:
+        top = max(t, key=len)
+        most = {top: sum(sides(t)[0].values(), NOUGHT)}
+        for large, small in ((most, t), *[(t, {m: c}) for m, c in t.items() if m and c > 0]):
+            if most[top] and (gap := context.show(minus(large, small), depth=0)):
+                yield from [(gap, small)] * all(_is_product_of(p, known) for p in (large, small))
+    for gap in gaps:
         large, small = sides(gap.p)
-        names = atoms(gap.p)
-        of_powers = len(gap.p) == 2 and any(x.op == "exp" and x.free for x in nested_atoms([gap.p]))
-        varying = [x for x in names if x.free]
-        if of_powers or (len(varying) > 1 and has_log(large) and has_log(small)):
-            positive = context.show(small, strict=True, depth=0) if large else None
+        if large and small and len([x for x in atoms(gap.p) if x.free]) > 1:
+            yield from [(gap, small)] * all(_is_product_of(p, known) for p in (large, small))
+
+
+def _logarithms(context: Context, live: list[Term]) -> Iterator[Fact]:
+    for gap, small in list(_comparable(context, live, "log")):
+        if positive := context.show(small, strict=True, depth=0):
+            yield log_monotone(gap, positive)
+
+
+def _roots(context: Context, live: list[Term]) -> Iterator[Fact]:
+    for gap, small in list(_comparable(context, live, "sqrt")):
+        plain = all(x.op not in ("sqrt", "exp") for x in atoms(gap.p))
+        if plain and (sign := context.show(small, depth=0)):
+            yield root_monotone(gap, sign)
+
+
+def _take_logs_of_powers(context: Context) -> None:
+    """A comparison of two products, with powers among the factors, is linear in the logs."""
+    goals = context.of_kind(Kind.GOAL)
+    for gap in list(_inequalities(goals + context.of_kind(Kind.GIVEN))):
+        large, small = sides(gap.p)
+        has_powers = any(x.op == "exp" and x.free for x in nested_atoms([gap.p]))
+        if has_powers and len(large) == len(small) == 1:
+            positive = context.show(small, strict=True, depth=0)
             if positive is not None:
-                is_goal = of_powers and gap in context.of_kind(Kind.GOAL)
-                yield log_monotone(gap, positive), Kind.GOAL if is_goal else Kind.LEMMA
+                context.add(log_monotone(gap, positive), Kind.GOAL if gap in goals else Kind.LEMMA)
 
 
 def _exponentials(context: Context, live: list[Term]) -> Iterator[Fact]:
-    """Exponentiate both sides, perhaps after multiplying by the log of a base."""
+    """Exponentiate both sides, perhaps after multiplying by an exponent or the log of a base."""
     given = context.of_kind(Kind.GOAL, Kind.GIVEN)
     present = nested_atoms([fact.p for fact, _ in context.entries.values()])
-    exponents = {m for x in present if x.op == "exp" and x.free for m in arguments(x)[0]}
+    exponents = {m: None for x in present if x.op == "exp" and x.free for m in arguments(x)[0]}
     bases = [x for x in present if x.op == "log" and any(x in m and len(m) > 1 for m in exponents)]
     logs = [
         *map(single, bases),
         *[minus(single(x), single(y)) for x, y in combinations(bases[:4], 2) if x.free or y.free],
     ]
     signs = [context.best_sign(p, depth=0) for p in logs]
+
+    cofactors = [
+        quotient({m: UNITY}, (x,)) for m in exponents for x in m if x in bases and len(m) > 1
+    ]
+    cofactors += [
+        arguments(x)[1]
+        for x in list(context.examined)
+        if x.op == "pow" and _is_alive(context, x, live)
+    ]
+    distinct = dict.fromkeys([term(context.simple(p)) for p in cofactors if not is_closed(p)])
+    exponent_signs = [context.best_sign(polynomial(t)) for t in list(distinct)[:MAX_EXPONENTS]]
 
     def is_exponent(monomial: Monomial) -> bool:
         """Whether exp of it is at hand, or is plain: exp(log(x)) or 2^ceil(y)."""
@@ -171,7 +229,7 @@ def _exponentials(context: Context, live: list[Term]) -> Iterator[Fact]:
             continue
         cleared = without_denominators(context, gap)
         has_logs = any(x.op == "log" for x in atoms(gap.p))
-        scaled_up = [multiplied(gap, found[1]) for found in signs if found and not has_logs]
+        scaled_up = [multiplied(gap, s[1]) for s in (exponent_signs if has_logs else signs) if s]
         for option in (cleared, *scaled_up):
             varying = {m: c for m, c in option.p.items() if any(x.free for x in m)}
             only_logs = all(len(m) == 1 and m[0].op == "log" for m in varying)
@@ -192,7 +250,12 @@ def _exponentials(context: Context, live: list[Term]) -> Iterator[Fact]:
 def _squares(context: Context, live: list[Term]) -> Iterator[Fact]:
     """Square the short facts that compare a root with something, such as its floor."""
     for fact, _ in list(context.entries.values()) if any(x.op == "sqrt" for x in live) else ():
-        if len(fact.p) <= 3 and not is_bound(fact) and (squared := squared_sides(context, fact)):
+        if (
+            len(fact.p) <= 3
+            and degree(fact.p) <= 3
+            and not is_bound(fact)
+            and (squared := squared_sides(context, fact))
+        ):
             yield squared
 
 
@@ -206,7 +269,9 @@ def _waves(context: Context, live: list[Term]) -> Iterator[Fact]:
 
 
 def _bernoulli(context: Context, live: list[Term]) -> Iterator[Fact]:
-    for atom in [x for x in context.examined if x.op == "pow" and _is_alive(context, x, live)][:8]:
+    for atom in [
+        x for x in list(context.examined) if x.op == "pow" and _is_alive(context, x, live)
+    ][:8]:
         base, n = arguments(atom)
         if is_integral(n) and (sign := context.show(base)) and (natural := context.show(n)):
             x = offset(base, -1)

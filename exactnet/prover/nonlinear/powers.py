@@ -22,7 +22,17 @@ from .algebra import (
 )
 from .context import Context
 from .exponentials import power_exp
-from .facts import Fact, by_law, congruent, derived, squared, total
+from .extrema import absolute, absolute_square
+from .facts import (
+    TRIVIAL,
+    Fact,
+    Summand,
+    by_law,
+    compare_squares,
+    congruent,
+    squared,
+    total,
+)
 
 MAX_PEELED = 12  # factors split off one power
 MINUS_ONE = constant(-1)
@@ -74,7 +84,7 @@ def examine_power(context: Context, atom: Term) -> None:
         context.rewrite(atom, rule)
     sign, exponent = context.show(base), context.show(e)
     if found is None and sign is not None and exponent is not None:
-        gap = context.show(minus(UNIT, base)) or derived({}, ">=", [])
+        gap = context.show(minus(UNIT, base)) or TRIVIAL
         for fact in power_monotone(sign, gap, exponent):
             context.add(fact)
 
@@ -131,6 +141,27 @@ def _peel(context: Context, base: Polynomial, e: Polynomial) -> Fact | None:
         elif rest and (m := context.show(part)) and (n := context.show(rest)):
             return power_add(base, part, rest, m, n)
     return None
+
+
+def absolute_of_power(context: Context, atom: Term) -> Fact | None:
+    """`abs(b^n) - abs(b)^n == 0`: both are nonnegative, and they have the same square."""
+    power = atom.args[0]
+    if power.op != "pow" or not is_integral(arguments(power)[1]):
+        return None
+    b, n = arguments(power)
+    natural = None if is_number(b) else context.show(n)
+    if natural is None:
+        return None
+    size = absolute(b)
+    squares = times(size.p, size.p), times(b, b)
+    because: list[Summand] = [
+        (1, [absolute_square(single(power))]),
+        (-1, [power_mul(b, b, n, natural)]),
+        (1, [power_mul(size.p, size.p, n, natural)]),
+        (-1, [congruent("pow", [squares[0], n], [(*squares, absolute_square(b))])]),
+    ]
+    value = power_monotone(size, TRIVIAL, natural)[0]
+    return compare_squares(absolute(single(power)), value, "==", because)
 
 
 def whole_power(context: Context, atom: Term) -> Fact | None:

@@ -26,6 +26,9 @@ def top_degree(column: Column) -> int:
 def products(
     frame: Frame, goals: Sequence[Fact], facts: Sequence[Fact], reach: Reach
 ) -> list[Column]:
+    if any(frame.size(goal) > 10 * reach.columns for goal in goals):
+        return []
+    facts = [fact for fact in facts if frame.size(fact) <= 2 * reach.columns]
     given = [frame.column(fact) for fact in (*goals, *facts, *frame.limits)]
     targets = given[: len(goals)]
     tops = [top_degree(column) for column in given]

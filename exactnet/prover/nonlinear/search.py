@@ -12,7 +12,7 @@ from ...kernel.rules import Theorem, assume, discharge, propagate
 from ...kernel.sorts import INT
 from ...kernel.terms import FALSE, ZERO, Term, node, number, replace
 from ..logic import absurdity, by_cases, generalized, instance, law, new_variable
-from . import algebraic, exponentials, powers, splits, trigonometry
+from . import algebraic, exponentials, extrema, powers, rounding, splits, trigonometry
 from .algebra import nested_atoms
 from .context import Context, Kind, Refuted
 from .facts import Fact, read
@@ -70,10 +70,12 @@ def _examine(context: Context, atom: Term) -> None:
         case "sqrt":
             algebraic.examine_root(context, atom)
             exponentials.join_roots(context, atom)
+        case "abs" if rule := powers.absolute_of_power(context, atom):
+            context.rewrite(atom, rule)
         case "max" | "min" | "abs":
-            algebraic.examine_extremum(context, atom)
+            extrema.examine_extremum(context, atom)
         case "floor" | "ceil":
-            algebraic.examine_rounding(context, atom)
+            rounding.examine_rounding(context, atom)
         case "log":
             exponentials.examine_log(context, atom)
         case "exp":
@@ -102,11 +104,14 @@ class Search:
         context.meter.spend(10 + len(context.entries))
         context.settle(again=context.cases == 0 and any(atom.free for atom in context.examined))
         context.forget_parts()
+        extrema.without_needless_extrema(context)
         if cases := list(splits.by_definition(context)):
             if len(cases) > 1:
                 combine(context, NEAR)
             if len(cases) > 2 and context.cases == 0:
                 self.survey(context)
+                estimate(context)
+                combine(context, MIDDLE)
             return self.split(context, cases[0], depth)
         estimate(context)
         combine(context, NEAR)
@@ -134,7 +139,7 @@ class Search:
         for atom, needed in islice(splits.unmet_domains(context), 3):
             if (theorem := self.establish(context, atom, needed, depth)) is not None:
                 return self.branch(context, [theorem], depth)
-        exact = splits.by_domain, splits.by_integers, splits.by_roots
+        exact = splits.by_domain, splits.by_arguments, splits.by_integers, splits.by_roots
         if case := next(chain(*[source(context) for source in exact]), None):
             if context.cases == 0:
                 combine(context, MIDDLE)

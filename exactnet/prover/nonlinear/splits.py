@@ -21,8 +21,8 @@ from .algebra import (
     single,
     unknowns,
 )
-from .algebraic import branches
 from .context import Context, Kind
+from .extrema import branches
 from .facts import Fact, supposed
 from .univariate import dense, separators, simplest, sole_atom
 
@@ -86,6 +86,17 @@ def by_domain(context: Context) -> Iterator[Fact]:
     for fact in context.of_kind(Kind.GIVEN):
         if fact.relation == "!=":
             yield from _undecided(context, fact.p)
+
+
+def by_arguments(context: Context) -> Iterator[Fact]:
+    """For two calls of a function, the order of their arguments, if a fact has their difference."""
+    live = context.live_atoms()
+    for op in ("sin", "cos", "exp", "log"):
+        calls = [arguments(atom)[0] for atom in live if atom.op == op and atom.free]
+        if len(calls) == 2 and (gap := minus(*calls)) and context.sign(gap) is None:
+            facts = context.of_kind(Kind.GOAL, Kind.GIVEN)
+            if any(all(m in fact.p for m in gap if m) for fact in facts):
+                yield supposed(gap, ">=")
 
 
 def by_integers(context: Context) -> Iterator[Fact]:

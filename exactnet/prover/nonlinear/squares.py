@@ -36,6 +36,9 @@ def square_columns(
     frame: Frame, goals: Sequence[Fact], facts: Sequence[Fact], extra: int
 ) -> tuple[list[Column], int]:
     """Columns up to `extra` degrees above the goals', and the work that finding them took."""
+    if any(frame.size(goal) > MAX_ROWS for goal in goals):
+        return [], 1
+    facts = [fact for fact in facts if frame.size(fact) <= MAX_ROWS]
     given = [frame.column(fact) for fact in (*goals, *facts, *frame.limits)]
     top = max(map(top_degree, given[: len(goals)] or given), default=0) + extra
     given = [column for column in given if top_degree(column) <= top]
