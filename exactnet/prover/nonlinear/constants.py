@@ -97,7 +97,7 @@ def is_met(facts: list[Fact], names: list[Term], point: dict[Term, float]) -> bo
                 values[atom] = _ball_of(atom.op, [value_of(p) for p in arguments(atom)])
         found = [(fact.relation, value_of(fact.p)) for fact in facts if fact.relation != "=="]
     return all(
-        value.is_finite() and {">": value > 0, ">=": not value < 0, "!=": value != 0}[relation]
+        value.is_finite() and {">": value > 0, ">=": value >= 0, "!=": value != 0}[relation]
         for relation, value in found
     )
 
@@ -112,6 +112,4 @@ def _ball_of(op: str, args: list[arb]) -> arb:
             return abs(x)
         case "pow", [base, exponent]:
             return base**exponent
-        case "floor" | "ceil", [x] if (whole := x.unique_fmpz()) is not None:
-            return arb(whole)
     return getattr(args[0], op)(*args[1:])  # type: ignore[no-any-return]

@@ -23,8 +23,8 @@ def functions(p: Polynomial) -> list[Term]:
     return sorted(found, key=lambda atom: (not is_exponential(atom), -atom.height))
 
 
-def exponents_outside(p: Polynomial) -> list[Term]:
-    """The unknowns that stand both in an exponent and outside."""
+def mixed_unknowns(p: Polynomial) -> list[Term]:
+    """The unknowns that stand both inside a transcendental function and outside."""
     inside = unknowns(*[single(atom) for atom in functions(p)])
     return [atom for atom in atoms(p) if atom in inside]
 

@@ -112,7 +112,8 @@ def survey(context: Context, rounds: int) -> Survey:
             hits = points[:, np.broadcast_to(met, POPULATION)].T
             hits = hits[np.argsort(np.abs(hits).max(axis=1), kind="stable")]
             if any(
-                is_met(goals + given, names, dict(zip(free, hit, strict=True))) for hit in hits[:2]
+                is_met(goals + given, names, dict(zip(free, hit, strict=True)))
+                for hit in hits[:: len(hits) // 3 + 1]
             ):
                 return Survey(True, {}, {})
             if turn in (0, rounds // 2, rounds - 1):
@@ -157,8 +158,7 @@ def _judged(goals: list[Fact], given: list[Fact], values: dict[Term, Array]) -> 
         elif fact.relation == "!=":
             met = met & (np.abs(relative) > MARGIN)
         else:
-            exact = not fact.strict and (fact not in goals or _is_exact(fact.p))
-            met = met & ((relative > MARGIN) | (exact & (value == 0) & (size < 1e14)))
+            met = met & ((relative > MARGIN) | ((not fact.strict) & (value == 0) & (size < 1e14)))
             if fact in goals and sum(map(len, fact.p)) > 1:
                 nearness = np.minimum(nearness, relative)
             else:
@@ -166,10 +166,6 @@ def _judged(goals: list[Fact], given: list[Fact], values: dict[Term, Array]) -> 
                     violation + np.maximum(-relative, 0) + 1e-3 * (fact.strict & (value == 0))
                 )
     return met, nearness, violation
-
-
-def _is_exact(p: Polynomial) -> bool:
-    return all(atom.sort == INT for monomial in p for atom in monomial)
 
 
 def _scattered(random: Any, low: Array, high: Array) -> Array:

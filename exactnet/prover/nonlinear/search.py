@@ -21,7 +21,7 @@ from .methods import combine, deny, estimate, sharpen_constants, sum_squares
 from .orders import add_comparisons
 from .products import Reach
 from .relevance import relevant
-from .resolution import Targets, exponents_outside, functions, resolvents
+from .resolution import Targets, functions, mixed_unknowns, resolvents
 from .views import is_bound, plain_view, without_radicals
 from .work import GiveUp, Meter
 
@@ -146,8 +146,9 @@ class Search:
             return self.split(context, case, depth)
         if division := splits.by_remainder(context):
             return self.divide(context, *division, depth)
-        for goal in plain_view(context).goals[:1]:
-            if (squared := without_radicals(context, goal)) is not None:
+        goals = plain_view(context).goals[:1]
+        for goal in goals:
+            if not functions(goal.p) and (squared := without_radicals(context, goal)):
                 self.pursue(context, squared, depth, lambda _: True)
         self.approximate(context, seen, depth)
         if case := next(splits.by_factors(context), None):
@@ -156,7 +157,8 @@ class Search:
             return None
         if depth < 3:
             sharpen_constants(context)
-            sum_squares(context, self.effort)
+            if not any(mixed_unknowns(goal.p) for goal in goals):
+                sum_squares(context, self.effort)
             combine(context, FARTHEST if self.effort > 2 and depth == 0 else FAR)
         cases = chain(splits.by_order(context), splits.by_subdivision(context, seen.point, depth))
         case = next(cases, None)
@@ -236,7 +238,7 @@ class Search:
             if lemmas := [fact for fact in twin.facts if fact not in old]:
                 twins.append(twin)
                 bounds = sorted(lemmas + context.of_kind(Kind.LEMMA), key=seen.slack)
-                targets = exponents_outside if source is series_of_exponents else functions
+                targets = mixed_unknowns if source is series_of_exponents else functions
                 for goal in plain_view(twin).goals[:2]:
                     found = resolvents(twin, goal, bounds, targets, seen.allows)
                     self.resolve(twin, found, targets, depth)
