@@ -24,13 +24,15 @@ MAX_FIT_WORK = 10_000_000  # knots times the operations of their function, over 
 Fitter = Callable[[Curve, fmpq], tuple[fmpq, fmpq]]
 
 
-def tolerances(graph: Graph, eps: fmpq) -> dict[Node, fmpq]:
+def tolerances(graph: Graph, eps: fmpq, rival: int | None) -> dict[Node, fmpq]:
     """The error that each curve, square and product may add. Refuses before fitting anything."""
     budget = _Budget(graph)
     guessed = budget.split(eps, lambda curve, allowed: (allowed, _exact(curve.steepness)))
     fits = [(n.curve, t) for n, t in guessed.items() if n.curve and not n.curve.is_flat(t)]
     knots = {fit: int(_exact(fit[0].difficulty / arb(fit[1]).sqrt())) for fit in set(fits)}
     check_nonzeros(3 * sum(knots[fit] for fit in fits))
+    if rival is not None and sum(knots[fit] for fit in fits) > rival:
+        raise LimitError(f"the network would have more than {rival:,} parameters")
     if max(knots.values(), default=0) > MAX_KNOTS:
         raise LimitError(f"a function needs more than {MAX_KNOTS:,} knots; ask for a larger eps")
     if sum(curve.size * count for (curve, _), count in knots.items()) > MAX_FIT_WORK:

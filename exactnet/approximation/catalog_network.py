@@ -83,7 +83,7 @@ class CatalogNetwork:
             raise Error(f"the functions take {taken} inputs, but V has {affine.rows} rows")
         if self.layers and affine.cols != (given := self.layers[-1].outputs):
             raise Error(f"V has {affine.cols} columns, but the layer before has {given} outputs")
-        return item
+        return CatalogLayer(affine, item.functions)
 
     @property
     def D(self) -> int:

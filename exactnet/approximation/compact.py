@@ -46,9 +46,12 @@ class Design:
     lipschitz: fmpq
 
 
-def design(graph: Graph, eps: fmpq) -> Design:
-    """The smallest design found, over the number of layers that each square takes."""
-    allowed = tolerances(graph, eps * SPENT)
+def design(graph: Graph, eps: fmpq, rival: int | None = None) -> Design:
+    """The smallest design found, over the number of layers that each square takes.
+
+    It gives up early if it plainly needs more than `rival` parameters.
+    """
+    allowed = tolerances(graph, eps * SPENT, rival)
     designs: list[Design] = []
     stages = 1
     while True:

@@ -73,9 +73,10 @@ def _best_design(problem: Problem) -> Design:
         designs.append(design(merged.graph, eps))
     except LimitError as error:
         refusal = error
-    if merged.merged and not (designs and designs[0].layout.params <= SMALL_ENOUGH):
+    rival = designs[0].layout.params if designs else None
+    if merged.merged and (rival is None or rival > SMALL_ENOUGH):
         with suppress(Error):
-            designs.append(design(Lowering(problem, merge=False).graph, eps))
+            designs.append(design(Lowering(problem, merge=False).graph, eps, rival))
     if not designs:
         raise refusal
     best = min(designs, key=lambda found: found.layout.params)

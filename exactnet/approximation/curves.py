@@ -10,11 +10,12 @@ from flint import arb, fmpq
 
 from ..geometry.formulas import Formula
 from ..geometry.intervals import NOUGHT, UNIT, Interval
-from ..kernel.errors import LimitError
+from ..kernel.errors import Error, LimitError
 from ..kernel.sorts import REAL
 from ..kernel.terms import Term, node, number, subterms, variable
 from .dyadic import above, nearest, power_below
-from .ranges import extent
+from .problem import quoted
+from .ranges import SLACK, extent
 
 MAX_KNOTS = 200_000
 SAMPLES = 16
@@ -56,9 +57,8 @@ class Curve:
     def range(self) -> Interval | None:
         return extent(self.formula, [self.span])
 
-    @cached_property
-    def lipschitz(self) -> fmpq | None:
-        slopes = extent(self.formula.derivative(0), [self.span], splits=64)
+    def lipschitz(self, slack: fmpq = SLACK) -> fmpq | None:
+        slopes = extent(self.formula.derivative(0), [self.span], 64, slack)
         return None if slopes is None else above(slopes.magnitude)
 
     @cached_property
@@ -130,7 +130,9 @@ class _Fit:
         slopes: list[fmpq] = []
         knots: list[fmpq] = []
         failures = 0
-        while failures < 4 * self.grain.height_bits() + 1_000 and step and len(knots) < MAX_KNOTS:
+        while len(knots) < MAX_KNOTS:
+            if not step or failures > 4 * self.grain.height_bits() + 1_000:
+                raise Error(f"{quoted(self.curve.body)} cannot be enclosed tightly on its range")
             b = self._next_knot(a, step)
             width, finish = b - a, self.curve.at(b)
             sag, hump = self._bulges(a, b) or (None, None)
@@ -154,7 +156,7 @@ class _Fit:
                     _peak(gaps[0].hi, gaps[1].hi, sag), _peak(-gaps[0].lo, -gaps[1].lo, hump)
                 )
                 typical = (sag + hump) / 2
-            growth = sqrt(float(min(self.tolerance / typical, 16)) * 0.94) if typical else 4
+            growth = sqrt(float(min(self.tolerance / typical, fmpq(16))) * 0.94) if typical else 4
             if error > self.tolerance:
                 step, failures = width * _ratio(max(0.25, min(growth, 0.875))), failures + 1
                 continue

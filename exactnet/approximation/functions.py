@@ -1,4 +1,4 @@
-"""The members of catalogs: functions with a set Q, a constant L, and networks for each tolerance."""
+"""The members of catalogs: functions with a set Q, a constant L and approximating networks."""
 
 from __future__ import annotations
 
@@ -26,6 +26,7 @@ from .problem import quoted, read_positive, read_target
 from .weights import CONSTANT, Weight, read_rational
 
 Side = tuple[fmpq | None, fmpq | None]  # None: unbounded
+Approximant = Callable[[fmpq], tuple[Network, fmpq]]
 LINE: Side = (None, None)
 X1 = variable("x1", T.sort)
 
@@ -38,7 +39,7 @@ class CatalogFunction:
     formulas: tuple[Term, ...]  # one for each output, in x1, x2, ...
     Q: tuple[Side, ...]
     L: fmpq
-    approximant: Callable[[fmpq], tuple[Network, fmpq]]
+    approximant: Approximant
     architecture: Callable[[fmpq], Sequence[int]]  # of the approximant, without building it
     weight: Weight = CONSTANT
     assumed: bool = False
@@ -90,9 +91,8 @@ def _finite(end: Any) -> fmpq | None:
 
 
 def _of_networks(
-    name: str, formula: str, Q: tuple[Side, ...], L: fmpq, build: Callable[[fmpq], Any]
+    name: str, formula: str, Q: tuple[Side, ...], L: fmpq, build: Approximant
 ) -> CatalogFunction:
-    build = cache(build)
     formulas = (read_target(formula, len(Q)),)
     return CatalogFunction(name, formulas, Q, L, build, lambda delta: build(delta)[0].architecture)
 
@@ -101,27 +101,33 @@ def _of_networks(
 def maximum_function(d: int) -> CatalogFunction:
     """For d = 1 this is the identity, realized by the architecture (1, 1)."""
     name, formula = "id" if d == 1 else f"max{d}", "max(each(x[i], i, 1, d))"
-    return _of_networks(name, formula, (LINE,) * d, UNIT, lambda _: (networks.max_net(d), NOUGHT))
+    network = networks.max_net(d)
+    return _of_networks(name, formula, (LINE,) * d, UNIT, lambda _: (network, NOUGHT))
 
 
 def square_function(r: fmpq) -> CatalogFunction:
-    def build(delta: fmpq) -> tuple[Network, fmpq]:
-        f = networks.square_approx(r, delta)
-        return f, r * r / 4**f.depth
-
-    return _of_networks("sq", "x1^2", ((-r, r),), 2 * r, build)
+    return _of_networks("sq", "x1^2", ((-r, r),), 2 * r, _sawtooth(networks.square_approx, r, 1))
 
 
 def product_function(r: fmpq, L: fmpq | None = None) -> CatalogFunction:
     """The networks are 2r-Lipschitz, so any L >= 2r holds. The default is the paper's sqrt(8) r."""
+    L = max(2 * r, L or root_above(8 * r * r))
+    return _of_networks("pr", "x1*x2", ((-r, r),) * 2, L, _sawtooth(networks.product_approx, r, 2))
+
+
+def _sawtooth(family: Callable[[fmpq, fmpq], Network], r: fmpq, margin: int) -> Approximant:
+    """Both families take the least depth whose error r^2/4^depth is `margin` times below delta.
+
+    Tolerances that lead to the same depth share a network.
+    """
+    member = cache(family)
 
     def build(delta: fmpq) -> tuple[Network, fmpq]:
-        f = networks.product_approx(r, delta)
+        depth = max(2, (int((margin * r * r / delta).ceil() - 1).bit_length() + 1) // 2)
+        f = member(r, margin * r * r / 4**depth)
         return f, r * r / 4**f.depth
 
-    return _of_networks(
-        "pr", "x1*x2", ((-r, r),) * 2, max(2 * r, L or root_above(8 * r * r)), build
-    )
+    return build
 
 
 @cache
@@ -182,7 +188,9 @@ def lipschitz_function(
 def lipschitz_on(body: Term, radius: fmpq | None) -> fmpq:
     """A Lipschitz constant on [-radius, radius], or on the whole line."""
     found = (
-        _everywhere(body) if radius is None else Curve(body, Interval(-radius, radius)).lipschitz
+        _everywhere(body)
+        if radius is None
+        else Curve(body, Interval(-radius, radius)).lipschitz(NOUGHT)
     )
     if found is None:
         place = "the whole line" if radius is None else f"[{-radius}, {radius}]"
@@ -219,7 +227,8 @@ def interpolated(body: Term, K: fmpq, r: fmpq | None, q: fmpq | None = None) -> 
     """The equidistant interpolants of Section IV, for a body known to be K-Lipschitz."""
 
     def grid(delta: fmpq) -> tuple[fmpq, int]:
-        radius = r if q is None else max(UNIT, above(power_above(2 * K / delta, 1 / (q - 1))))
+        reach = UNIT if q is None else above(power_above(2 * K / delta, 1 / (q - 1)))
+        radius = max(UNIT, reach) if r is None else r
         return radius, max(1, int((K * radius / delta).ceil()))
 
     @cache

@@ -76,7 +76,7 @@ class Lowering:
                 return self._fold(self._max, values)
             case "min":
                 return self._fold(self._max, [v.times(-UNIT) for v in values]).times(-UNIT)
-            case "abs":
+            case "abs" if not self._is_curved(values[0]):
                 return self._max(values[0], values[0].times(-UNIT))
             case "pow":
                 return self._power(values[0], values[1], term)
@@ -84,6 +84,10 @@ class Lowering:
                 raise Error(f"{quoted(term)} may jump, and a network is continuous")
         head = term.args[: len(term.args) - len(args)]
         return self._call(lambda *parts: make(term.op, (*head, *parts)), values, term)
+
+    def _is_curved(self, value: Value) -> bool:
+        """Whether it is a nonlinear function of one form, which a curve of it could absorb."""
+        return self._view(value, self.merge)[0].key != self._view(value, deep=False)[0].key
 
     def _fold(self, join: Callable[[Value, Value], Value], values: list[Value]) -> Value:
         if self.chains and len(values) <= LONGEST_CHAIN:
@@ -136,6 +140,8 @@ class Lowering:
         if exponent.terms or n.q != 1 or not base.terms:
             if len({self._view(v, self.merge)[0].key for v in (base, exponent)} - {()}) <= 1:
                 return self._call(_op("pow"), [base, exponent], term)
+            if base.range.lo == 0:
+                raise Error(f"{quoted(term)}: under a varying exponent, the base must stay above 0")
             logarithm = self._call(_op("log"), [base], term)
             return self._call(_op("exp"), [self._product([exponent, logarithm], term)], term)
         if n in (0, 1):

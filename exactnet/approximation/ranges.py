@@ -13,17 +13,27 @@ from ..geometry.intervals import NOUGHT, Interval
 
 MAX_SPLITS = 2_000  # spent on showing that a formula is defined
 MAX_SPLIT_DEPTH = 200
+SLACK = fmpq(1, 256)
 FEW_VARIABLES = 8  # with more, derivatives cost more than they gain
 
 
-def extent(formula: Formula, box: Sequence[Interval], splits: int = 24) -> Interval | None:
-    """Contains all values on the box. None if the formula may be undefined or unbounded there."""
-    lo = _least(formula, 1, list(box), splits)
-    hi = None if lo is None else _least(formula, -1, list(box), splits)
+def extent(
+    formula: Formula, box: Sequence[Interval], splits: int = 24, slack: fmpq = SLACK
+) -> Interval | None:
+    """Contains all values on the box. None if the formula may be undefined or unbounded there.
+
+    An end is good enough within `slack` times its own size and the width of the plain enclosure.
+    """
+    plain = formula.enclose(box)
+    width = NOUGHT if plain is None else plain.hi - plain.lo
+    lo = _least(formula, 1, list(box), splits, slack, width)
+    hi = None if lo is None else _least(formula, -1, list(box), splits, slack, width)
     return None if lo is None or hi is None else Interval(lo, -hi)
 
 
-def _least(formula: Formula, sign: int, box: list[Interval], splits: int) -> fmpq | None:
+def _least(
+    formula: Formula, sign: int, box: list[Interval], splits: int, slack: fmpq, width: fmpq
+) -> fmpq | None:
     """A lower bound of sign*formula."""
     # Cells without a bound come first, the smallest ahead, so that a pole is soon found.
     cells: list[tuple[bool, fmpq, int, int, list[Interval]]] = []
@@ -45,7 +55,8 @@ def _least(formula: Formula, sign: int, box: list[Interval], splits: int) -> fmp
         widths = [(c.hi - c.lo) / (b.hi - b.lo or 1) for c, b in zip(cell, box, strict=True)]
         if bounded:
             splits -= 1
-            if splits < 0 or not any(widths) or (sample * factor).hi <= bound:
+            close = (sample * factor).hi - bound <= slack * min(width, sample.magnitude)
+            if splits < 0 or not any(widths) or close:
                 return bound
         elif depth > MAX_SPLIT_DEPTH:
             return None

@@ -127,7 +127,7 @@ def _as_decay(curve: Curve) -> tuple[CatalogFunction, fmpq, fmpq] | None:
 
 def _as_lipschitz(curve: Curve) -> tuple[CatalogFunction, fmpq, fmpq]:
     """Shifted, since a set Q is centred at 0."""
-    if curve.lipschitz is None:
+    if (K := curve.lipschitz()) is None:
         raise Error(
             f"the paper's method needs Lipschitz functions, and {quoted(curve.body)} may have no "
             'bounded slope on its range; use method "compact"'
@@ -135,4 +135,4 @@ def _as_lipschitz(curve: Curve) -> tuple[CatalogFunction, fmpq, fmpq]:
     middle = curve.span.middle
     body = replace(curve.body, {T: node("add", T, number(middle))}) if middle else curve.body
     radius = (curve.span - Interval(middle)).magnitude or UNIT  # a constant has no span
-    return interpolated(body, curve.lipschitz, radius), UNIT, -middle
+    return interpolated(body, K, radius), UNIT, -middle

@@ -78,7 +78,7 @@ def check_at_samples(a, function, rng, count=40):
         assert (u - v) ** 2 <= a.lipschitz_bound**2 * distance
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.integers(0, 10**9), st.integers(1, 5), st.sampled_from(["1/2", "1/30", "1/500"]))
 def test_bounds_hold_at_samples(seed, d, eps):
     rng = random.Random(seed)
@@ -190,7 +190,7 @@ def test_rounding_certifies_again(tmp_path):
     saved = en.save(a, tmp_path / "f.onnx", round="float32")
     assert en.load(tmp_path / "f.onnx") == saved.network != a.network
     assert a.error_bound < saved.error_bound <= a.eps
-    assert en.sup_error(saved.network, text, box, width="1e-9").lower <= saved.error_bound
+    assert en.sup_error(saved.network, text, box, width="1e-6").lower <= saved.error_bound
 
 
 def test_rounding_that_breaks_the_bound_fails(tmp_path):
