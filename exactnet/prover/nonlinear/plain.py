@@ -6,7 +6,7 @@ from flint import fmpq_mpoly
 
 from ...kernel.polynomials import Polynomial, by_key, degree
 from ...kernel.terms import Term
-from .algebra import atoms, is_number, scaled, to_flint
+from .algebra import atoms, is_number, to_flint
 from .constants import PRECISIONS, is_closed, positive_constant
 from .facts import Fact, Summand, derived, is_strict
 from .intervals import Intervals
@@ -23,8 +23,7 @@ def plainly(bounds: Intervals, p: Polynomial, strict: bool) -> Fact | None:
     if is_number(p):
         return None
     if is_closed(p):
-        above = bounds.lower(scaled(-1, p))
-        enclosed = None if above and above[0] >= 0 else positive_constant(p)
+        enclosed = positive_constant(p)
         return enclosed and derived(p, relation, [(1, [enclosed])])
     if degree(p) < 2:
         return None

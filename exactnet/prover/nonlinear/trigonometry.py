@@ -1,6 +1,6 @@
 """sin and cos, expanded by the addition formulas until their arguments are single monomials."""
 
-from math import factorial
+from math import factorial, prod
 
 from flint import fmpq
 
@@ -26,6 +26,7 @@ from .facts import Fact, by_law, squared, total
 
 PI = node("pi")
 MAX_MULTIPLE = 8  # of an angle that is expanded
+MAX_EXPANDED = 100  # terms, roughly
 
 
 def _added(op: str, x: Polynomial, y: Polynomial) -> Fact:
@@ -72,6 +73,8 @@ def _split(context: Context, op: str, t: Polynomial) -> Fact | None:
     if not t:
         return _negated("sin", t) if op == "sin" else _cos_zero()
     monomial, c = next(iter(t.items()))
+    if prod([1 + min(abs(int(k.p)), MAX_MULTIPLE) for k in t.values()]) > MAX_EXPANDED:
+        return None
     if len(t) > 1:
         return _added(op, {monomial: c}, minus(t, {monomial: c}))
     if c < 0:
