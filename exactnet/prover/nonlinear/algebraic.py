@@ -2,7 +2,7 @@
 
 from flint import fmpq
 
-from ...kernel.polynomials import Polynomial
+from ...kernel.polynomials import Polynomial, ordered
 from ...kernel.terms import Term
 from .algebra import (
     arguments,
@@ -10,6 +10,7 @@ from .algebra import (
     call,
     constant,
     is_number,
+    joined,
     minus,
     offset,
     power,
@@ -18,7 +19,7 @@ from .algebra import (
     times,
 )
 from .constants import magnitude
-from .context import Context, leading
+from .context import Context
 from .extrema import absolute
 from .facts import (
     TRIVIAL,
@@ -60,7 +61,7 @@ def examine_inverse(context: Context, atom: Term) -> None:
         return
     context.inverses[atom] = identity
     context.failed = {}
-    context.relate(atom, leading(t, atom), identity)
+    context.relate(atom, joined(ordered(t)[0], (atom,)), identity)
     found = context.sign(t, strict=True)
     if found is None:
         return

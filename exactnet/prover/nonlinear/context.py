@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Any
 
-from flint import fmpq
-
 from ...kernel.errors import LimitError
-from ...kernel.polynomials import Monomial, Polynomial, by_key, content, ordered
+from ...kernel.polynomials import Monomial, Polynomial
 from ...kernel.rules import Theorem
 from ...kernel.sorts import INT
 from ...kernel.terms import Term
@@ -24,7 +22,6 @@ from .algebra import (
     is_number,
     minus,
     nested_atoms,
-    offset,
     scaled,
     single,
     times,
@@ -42,8 +39,8 @@ from .facts import (
     nonzero,
     restated,
     strengthened,
-    total,
 )
+from .keys import key_of, rounded, strength
 from .signs import Signs
 from .work import Meter
 
@@ -123,12 +120,12 @@ class Context(Signs):
             return found
         return derived(p, found.relation, [(1, [found]), *equations])
 
-    def unequal(self, p: Polynomial) -> Fact | None:
+    def unequal(self, p: Polynomial, depth: int = 1) -> Fact | None:
         """`p != 0`."""
         entry = None if is_number(p) else self.entries.get(key_of(p, "!="))
         if entry is not None:
             return Fact(p, "!=", lambda _: entry[0].theorem)
-        found = self.sign(p, strict=True)
+        found = self.sign(p, True, depth)
         return found and nonzero(p, found[1])
 
     # Rewriting
@@ -212,8 +209,16 @@ class Context(Signs):
     def extend(self, facts: Iterable[tuple[Fact, Kind]]) -> None:
         """Simple facts go first, since they tell how the functions in the others split."""
         for fact, kind in sorted(facts, key=lambda entry: _depth(entry[0])):
-            self.add(fact, kind)
+            if kind is Kind.GOAL or not self._is_lemma(fact):
+                self.add(fact, kind)
         self.settle()
+
+    def _is_lemma(self, fact: Fact) -> bool:
+        """Whether it only repeats what is known of its functions, as abs(x) >= x does."""
+        if fact.relation != ">=" or not _depth(fact)[0] or self.simple(fact.p) != fact.p:
+            return False
+        _, kind = self.entries.get(key_of(fact.p, ">="), (None, None))
+        return kind is Kind.LEMMA and self._recalled(fact.p, False) is not None
 
     def settle(self, again: bool = False) -> None:
         """Bring all facts up to date with the rules; `again` also looks at each atom anew."""
@@ -365,38 +370,3 @@ _ROUNDING = ("floor", "ceil")
 def _depth(fact: Fact) -> tuple[int, bool]:
     heights = [atom.height for atom in atoms(fact.p) if atom.op in INTERPRETED]
     return max(heights, default=0), fact.relation != "=="
-
-
-def key_of(p: Polynomial, relation: str) -> Any:
-    """The same for equal (dis)equations, and for inequalities that differ by a constant."""
-    divisor = content(p)
-    if relation in ("==", "!="):
-        return relation, frozenset([(m, str(c / divisor)) for m, c in p.items()])
-    return frozenset([(m, int((c / abs(divisor)).p)) for m, c in p.items() if m])
-
-
-def strength(fact: Fact) -> tuple[fmpq, bool]:
-    if fact.relation in ("==", "!="):
-        return NOUGHT, False
-    return -fact.p.get((), NOUGHT) / abs(content(fact.p)), fact.strict
-
-
-def rounded(fact: Fact) -> Fact:
-    """A comparison of integers as the kernel reads it."""
-    if is_number(fact.p) or any(atom.sort != INT for monomial in fact.p for atom in monomial):
-        return fact
-    p = scaled(1 / abs(content(fact.p)), fact.p)
-    value = p.get((), NOUGHT)
-    if fact.relation in ("==", "!="):
-        if value.q == 1:
-            return fact if p == fact.p else Fact(p, fact.relation, lambda _: fact.theorem)
-        return Fact({(): value}, fact.relation, lambda _: fact.theorem)
-    whole = value.ceil() - 1 if fact.strict else value.floor()
-    if whole == value:
-        return fact if p == fact.p else total((1 / abs(content(fact.p)), [fact]))
-    return Fact(offset(p, whole - value), ">=", lambda _: fact.theorem)
-
-
-def leading(p: Polynomial, atom: Term) -> Monomial:
-    """The leading monomial of p times the atom."""
-    return tuple(sorted((*ordered(p)[0], atom), key=by_key))

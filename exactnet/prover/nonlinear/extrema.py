@@ -125,7 +125,7 @@ def absolute_square(t: Polynomial) -> Fact:
 
 def examine_extremum(context: Context, atom: Term) -> None:
     a, b, side = branches(atom)
-    found = context.sign(scaled(side, minus(a, b)))
+    found = context.sign(scaled(side, minus(a, b)), depth=min(context.meter.allowed, 1))
     if found is not None:
         context.rewrite(atom, _attained(atom, found[0] > 0, found[1]))
         return
@@ -136,7 +136,7 @@ def examine_extremum(context: Context, atom: Term) -> None:
         context.add(_bounded(atom, one, other))
     if atom.op == "abs":
         context.add(absolute(a))
-        if (unequal := context.unequal(a)) is not None:
+        if (unequal := context.unequal(a, depth=0)) is not None:
             context.add(_positive_absolute(atom, unequal))
         if atom not in context.relations and (rule := _split_absolute(context, a)) is not None:
             context.rewrite(atom, rule)

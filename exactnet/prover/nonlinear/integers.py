@@ -18,8 +18,9 @@ from .algebra import (
     offset,
     single,
 )
-from .context import Context, Refuted, key_of, rounded, strength
+from .context import Context, Refuted
 from .facts import Fact, negated, restated, total
+from .keys import key_of, rounded, strength
 from .powers import whole_power
 from .views import without_denominators
 

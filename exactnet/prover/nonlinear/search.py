@@ -165,7 +165,14 @@ class Search:
         return None if case is None else self.split(context, case, depth + 1)
 
     def split(self, context: Context, case: Fact, depth: int) -> Theorem | None:
-        return by_cases(case.formula, lambda known: self.branch(context, [known], depth))
+        def refute_case(known: Theorem) -> Theorem | None:
+            start = context.meter.work
+            absurd = self.branch(context, [known], depth)
+            if absurd is not None and depth == 0:
+                context.meter.refund(start)
+            return absurd
+
+        return by_cases(case.formula, refute_case)
 
     def branch(
         self, context: Context, known: list[Theorem], depth: int, kind: Kind = Kind.GIVEN

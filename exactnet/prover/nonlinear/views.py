@@ -15,8 +15,9 @@ from .algebra import (
     single,
     times,
 )
-from .context import Context, Kind, Refuted, rounded
+from .context import Context, Kind, Refuted
 from .facts import Fact, cancelled, multiplied, restated, total
+from .keys import rounded
 
 MAX_SQUARED = 30  # monomials of a fact whose sides are squared
 

@@ -12,7 +12,12 @@ class Meter:
     """The work done in all cases together. A unit is roughly a tenth of a millisecond."""
 
     def __init__(self, allowed: int) -> None:
-        self.allowed, self.work = allowed, 0
+        self.allowed, self.work, self._reserve = allowed, 0, 2 * allowed
+
+    def refund(self, since: int) -> None:
+        """A closed case is progress: its cost is given back, while the reserve lasts."""
+        amount = min(self.work - since, self._reserve)
+        self.work, self._reserve = self.work - amount, self._reserve - amount
 
     def spend(self, work: int) -> None:
         self.work += work
