@@ -8,6 +8,7 @@ the attempt that settles it is counted. Its own limit is not reliable, so it run
 
 import json
 import multiprocessing
+import os
 import time
 from functools import reduce
 from operator import mul
@@ -19,6 +20,8 @@ from exactnet.kernel.sorts import INT
 from exactnet.kernel.terms import called
 from exactnet.language import parse_claim
 from exactnet.prover.decide import prove
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would count as CPU time
 
 CLAIMS = Path(__file__).parents[1] / "claims.jsonl"
 PEER_SECONDS, ROUNDS = 2, 3

@@ -140,11 +140,13 @@ class Search:
             if (theorem := self.establish(context, atom, needed, depth)) is not None:
                 return self.branch(context, [theorem], depth)
         exact = splits.by_domain, splits.by_arguments, splits.by_integers, splits.by_roots
-        if case := next(chain(*[source(context) for source in exact]), None):
-            if context.cases == 0:
-                combine(context, MIDDLE)
+        case = next(chain(*[source(context) for source in exact]), None)
+        division = splits.by_remainder(context)
+        if (case or division) and context.cases == 0:
+            combine(context, MIDDLE)
+        if case:
             return self.split(context, case, depth)
-        if division := splits.by_remainder(context):
+        if division:
             return self.divide(context, *division, depth)
         goals = plain_view(context).goals[:1]
         for goal in goals:
