@@ -28,7 +28,9 @@ def simplified(claim: Claim, scope: Scope | None = None) -> Claim:
     if len(conclusion.args) == 2 and all(map(is_number, conclusion.args)):
         sides = [closed_form(side, claim.hypotheses, scope) for side in conclusion.args]
         return Claim(claim.variables, claim.hypotheses, make(conclusion.op, sides))
-    return Claim(claim.variables, claim.hypotheses, closed_form(conclusion, claim.hypotheses, scope))
+    return Claim(
+        claim.variables, claim.hypotheses, closed_form(conclusion, claim.hypotheses, scope)
+    )
 
 
 def _by_cases(branch: Branch, term: Term, depth: int) -> Term:
@@ -42,7 +44,9 @@ def _by_cases(branch: Branch, term: Term, depth: int) -> Term:
                 opened = _by_cases(branch, result.term, depth)
             if _size(opened) < _size(result.term):
                 return opened
-    conditions = [doubt.condition for doubt in result.doubts if doubt.urgent and doubt.condition.args]
+    conditions = [
+        doubt.condition for doubt in result.doubts if doubt.urgent and doubt.condition.args
+    ]
     if not conditions or not depth:
         return result.term
     values = []
@@ -53,7 +57,10 @@ def _by_cases(branch: Branch, term: Term, depth: int) -> Term:
     first, second = values
     if first is None or second is None:
         return next((value for value in values if value is not None), result.term)
-    for case, value, other in ((conditions[0], first, second), (negation(conditions[0]), second, first)):
+    for case, value, other in (
+        (conditions[0], first, second),
+        (negation(conditions[0]), second, first),
+    ):
         with branch.scope():  # one case's answer may serve the other as well
             branch.suppose(assume(case), 0)
             try:

@@ -36,7 +36,9 @@ class Simplex:
         self._read: dict[Term, tuple[int, fmpq, fmpq, str]] = {}
         self._rows: dict[int, dict[int, fmpq]] = {}  # a basic unknown in terms of the others
         self._values: list[Value] = []
-        self._bounds: dict[tuple[int, int], Bound] = {}  # (unknown, 1) is lower, (unknown, -1) upper
+        self._bounds: dict[
+            tuple[int, int], Bound
+        ] = {}  # (unknown, 1) is lower, (unknown, -1) upper
         self._trail: list[tuple[tuple[int, int], Bound | None]] = []
         self._suspects: set[int] = set()  # basic unknowns that may be out of bounds
 

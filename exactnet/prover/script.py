@@ -1,6 +1,7 @@
 """Running written proofs: each step becomes a small search, and their results one theorem."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from ..kernel.definedness import Condition
 from ..kernel.errors import Error, Refusal
@@ -28,6 +29,14 @@ class Stuck(Exception):
         self.goal, self.hypotheses, self.place = goal, tuple(hypotheses), place
         self.condition: Condition | None = None  # set if the goal is a side condition
         self.left = goal  # the goal as simplified, in the case that stayed open
+
+
+class Aside(NamedTuple):
+    """A last step: show the side conditions, then go on with the proof of the conclusion."""
+
+    conditions: Term
+    conclusion: Term
+    steps: tuple[Step, ...]
 
 
 def parts(formula: Term) -> list[Term]:
@@ -76,7 +85,9 @@ class Script:
         if body.op != "implies":
             return self.run(body, steps, reasons)
         premise, conclusion = body.args
-        return discharge(premise, self.supposing(premise, lambda: self.run(conclusion, steps, reasons)))
+        return discharge(
+            premise, self.supposing(premise, lambda: self.run(conclusion, steps, reasons))
+        )
 
     def run(self, goal: Term, steps: Sequence[Step], reasons: Reasons) -> Theorem:
         if not steps:
@@ -87,6 +98,9 @@ class Script:
             self.place = outer_place
             return self.run(goal, steps[1:], reasons)
 
+        if isinstance(step, Aside):
+            defined = [self._side_condition(part, reasons) for part in parts(step.conditions)]
+            return propagate(goal, [*defined, self.run(step.conclusion, step.steps, reasons)])
         self.place = step.place
         match step:
             case Have(_, formula, proof):
@@ -114,8 +128,19 @@ class Script:
                 return rest(reasons=_both(reasons, more))
         raise Error(f"{step.place}: `induction` must be the first step of its block")
 
+    def _side_condition(self, goal: Term, reasons: Reasons) -> Theorem:
+        try:
+            return self.close(goal, NO_REASONS)
+        except Stuck:
+            return self.close(goal, Reasons(reasons.hints, reasons.unfold))
+
     def _by_induction(
-        self, variables: Sequence[Term], body: Term, step: Induction, steps: Sequence[Step], reasons: Reasons
+        self,
+        variables: Sequence[Term],
+        body: Term,
+        step: Induction,
+        steps: Sequence[Step],
+        reasons: Reasons,
     ) -> Theorem:
         n, start = step.variable, step.start
         others = [var for var in variables if var is not n]
@@ -124,7 +149,9 @@ class Script:
         k = smaller[n]
         below = node("and", node("le", start, k), node("lt", k, n))
         earlier = bind("forall", [k], node("implies", below, replace(claim, {n: k})))
-        earlier_claim = propagate(replace(claim, {n: k}), [instance(assume(earlier), [k]), assume(below)])
+        earlier_claim = propagate(
+            replace(claim, {n: k}), [instance(assume(earlier), [k]), assume(below)]
+        )
         at_smaller = discharge(below, instance(earlier_claim, [smaller[var] for var in others]))
         hypothesis = generalized(list(smaller.values()), at_smaller)
 
@@ -132,11 +159,19 @@ class Script:
             return self._implication(body, steps, reasons)
 
         shown = generalized(others, self.knowing(step.hypothesis, hypothesis, show))
-        inductive = generalized([n], discharge(node("and", node("ge", n, start), earlier), _joined(earlier, node("ge", n, start), shown)))
+        inductive = generalized(
+            [n],
+            discharge(
+                node("and", node("ge", n, start), earlier),
+                _joined(earlier, node("ge", n, start), shown),
+            ),
+        )
         principle = law("induction", bind("lambda", [n], claim), start, n)
         self.place = step.place
         premise = body.args[0] if body.op == "implies" else TRUE
-        started = discharge(premise, self.supposing(premise, lambda: self.close(node("ge", n, start), NO_REASONS)))
+        started = discharge(
+            premise, self.supposing(premise, lambda: self.close(node("ge", n, start), NO_REASONS))
+        )
         reached = propagate(claim, [principle, inductive, assume(node("ge", n, start))])
         at_values = discharge(node("ge", n, start), instance(reached, others))
         return propagate(body, [at_values, started])

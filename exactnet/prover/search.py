@@ -2,15 +2,16 @@
 
 import gc
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import groupby
+from itertools import groupby, takewhile
+from typing import Any
 
 from ..kernel.arithmetic import comparison
-from ..kernel.definedness import Condition, call_body, conditions, obligation
+from ..kernel.definedness import Condition, conditions, definition_conditions, obligation
 from ..kernel.normal import conjuncts, normal
 from ..kernel.polynomials import spell
-from ..kernel.rules import Theorem, descends, discharge, generalize, propagate
+from ..kernel.rules import Theorem, assume, discharge, generalize, propagate
 from ..kernel.sorts import INT
 from ..kernel.terms import (
     BIG_OPERATORS,
@@ -26,10 +27,21 @@ from ..kernel.terms import (
     subterms,
 )
 from ..language import Scope, standard
-from ..language.entries import Block, Claim, Have, Hint, Induction, Obtain, Place, Reasons, Step, Use
+from ..language.entries import (
+    Block,
+    Claim,
+    Have,
+    Hint,
+    Induction,
+    Obtain,
+    Place,
+    Reasons,
+    Step,
+    Use,
+)
 from .clock import attempt, remaining
-from .logic import restart_names
-from .script import NO_REASONS, Script, Stuck
+from .logic import generalized, instance, restart_names
+from .script import NO_REASONS, Aside, Script, Stuck, parts
 from .tableau.matching import solve
 from .tableau.rulebook import Rulebook
 
@@ -58,9 +70,11 @@ def establish(
     """A theorem that concludes the claim's obligation, or Stuck."""
     statement = claim.statement
     with searching(scope, min(effort, 2)) as script:
-        defined = _side_conditions(script, _needed(conditions(statement)), claim, steps)
-        if steps or effort < 3:
-            theorem = script.block(statement, Block(claim.variables, tuple(steps), NO_REASONS))
+        if steps:
+            return propagate(obligation(statement), _written(script, claim, steps))
+        defined = _side_conditions(script, _needed(conditions(statement)))
+        if effort < 3:
+            theorem = script.block(statement, Block(claim.variables, (), NO_REASONS))
         else:
             theorem = _unaided(script, claim)
         return propagate(obligation(statement), [theorem, *defined])
@@ -90,7 +104,9 @@ def _inductions(claim: Claim) -> Iterator[tuple[Step, ...]]:
         if n.sort != INT or not any(n.value in place.free for place in places):
             continue
         starts = [solve(spell(p), n) for p, _ in filter(None, bounds) if p.get((n,), 0) > 0]
-        numbers = [start.value.ceil() for start in starts if start is not None and start.op == "num"]
+        numbers = [
+            start.value.ceil() for start in starts if start is not None and start.op == "num"
+        ]
         start = number(max(numbers, default=0))
         smaller = fresh(n.value[0], INT, *claim.variables)
         premises = [node("le", start, smaller), node("lt", smaller, n), *claim.hypotheses]
@@ -110,35 +126,52 @@ def _needed(found: Iterator[Condition]) -> list[Condition]:
     return list(needed.values())
 
 
-def _side_conditions(
-    script: Script, needed: Sequence[Condition], claim: Claim | None = None, steps: Sequence[Step] = ()
-) -> list[Theorem]:
-    """Search for each; failing that, let the proof's own intermediate steps help."""
-    helpful = tuple(step for step in steps if isinstance(step, Have | Obtain | Use))
+def _side_conditions(script: Script, needed: Sequence[Condition]) -> list[Theorem]:
     theorems: list[Theorem] = []
     for _, group in groupby(needed, key=lambda condition: condition.scope):
         pending = list(group)
         try:
             theorems += _together(script, pending)
-            continue
-        except Stuck:
-            pass
-        for condition in pending:
-            try:
-                try:
-                    theorems += _together(script, [condition])
-                except Stuck:
-                    opened = 0 if claim is None else len(claim.variables)
-                    if claim is None or not helpful or condition.scope[:opened] != claim.variables:
-                        raise
-                    premises = condition.scope[opened : opened + 1]
-                    if claim.hypotheses and premises != (make("and", claim.hypotheses),):
-                        raise
-                    proof = Block(claim.variables, helpful, NO_REASONS)
-                    theorems.append(script.block(condition.formula(), proof))
-            except Stuck as stuck:
-                stuck.condition = condition
-                raise
+        except Stuck as stuck:
+            stuck.condition = _blamed(stuck, {found.needs: found for found in pending})
+            raise
+    return theorems
+
+
+def _blamed(stuck: Stuck, goals: Mapping[Term, Condition]) -> Condition | None:
+    return next((found for goal, found in goals.items() if stuck.goal in parts(goal)), None)
+
+
+def _written(script: Script, claim: Claim, steps: Sequence[Step]) -> list[Theorem]:
+    """The claim and its side conditions. Those of the conclusion may use the proof's first steps."""
+    variables, premise = claim.variables, make("and", claim.hypotheses)
+    opened = (*variables, premise) if claim.hypotheses else variables
+    early, deferred = [], {}
+    for found in _needed(conditions(claim.statement)):
+        if found.scope[: len(opened)] != opened or isinstance(steps[0], Induction):
+            early.append(found)
+        else:
+            deferred[found._replace(scope=found.scope[len(opened) :]).formula()] = found
+    theorems = _side_conditions(script, early)
+    if not deferred:
+        return [
+            *theorems,
+            script.block(claim.statement, Block(variables, tuple(steps), NO_REASONS)),
+        ]
+    leading = tuple(takewhile(lambda step: isinstance(step, Have | Obtain | Use), steps))
+    whole = Claim(variables, claim.hypotheses, make("and", [claim.conclusion, *deferred]))
+    aside = Aside(make("and", list(deferred)), claim.conclusion, tuple(steps[len(leading) :]))
+    plan: Any = (*leading, aside)
+    try:
+        shown = instance(
+            script.block(whole.statement, Block(variables, plan, NO_REASONS)), variables
+        )
+    except Stuck as stuck:
+        stuck.condition = _blamed(stuck, deferred)
+        raise
+    for goal in (claim.conclusion, *deferred):
+        part = discharge(premise, propagate(goal, [shown, assume(premise)]))
+        theorems.append(generalized(variables, part))
     return theorems
 
 
@@ -185,23 +218,5 @@ def follows(
 
 def check_definition(constant: Term, scope: Scope | None = None) -> list[Theorem]:
     """Raise Stuck unless the requirement makes the body defined, and its recursion descend."""
-    definition = constant.value
-    if definition.body is None:
-        return []
-    body = definition.body if definition.measure is None else call_body(definition.body, [constant])
-    parameters: list[Term] = []
-    for sort in definition.parameters:
-        parameters.append(fresh(body.value[0] if body.op == "lambda" else "x", sort, *parameters))
-        body = call_body(body, parameters[-1:])
-    requires = TRUE if definition.requires is None else call_body(definition.requires, parameters)
-    found = [
-        *conditions(requires, tuple(parameters)),
-        *conditions(body, (*parameters, node("and", TRUE, requires))),
-    ]
-    descents = [
-        Condition(call, descends(definition.measure, call.args[1 : 1 + len(parameters)], parameters), inner)
-        for call, _, inner in found
-        if definition.measure is not None and called(call) == definition
-    ]
     with searching(scope, 2) as script:
-        return _side_conditions(script, _needed(iter([*descents, *found])))
+        return _side_conditions(script, _needed(iter(definition_conditions(constant))))

@@ -8,7 +8,7 @@ from ...kernel.normal import conjuncts, negation, normal
 from ...kernel.polynomials import degree, spell
 from ...kernel.rules import Theorem, assume, choice, discharge, propagate, rewrite
 from ...kernel.sorts import BOOL, INT, NET
-from ...kernel.terms import FALSE, TRUE, ZERO, Term, called, node, subterms
+from ...kernel.terms import BIG_OPERATORS, FALSE, TRUE, ZERO, Term, called, node, subterms
 from ..clock import tick
 from ..logic import by_cases, truth
 from . import sums
@@ -24,9 +24,25 @@ NESTED = 100  # a search for a side condition starts this much younger, so it se
 MAX_NESTED = 4
 MAX_OPENED = 4  # calls of one recursive definition on a branch
 MOVES = (60, 400, 2_000, 20_000)  # by effort
-_CURVED = ("inv", "sqrt", "exp", "log", "pow", "sin", "cos", "pi", "max", "min", "abs", "floor", "ceil")
+_CURVED = (
+    "inv",
+    "sqrt",
+    "exp",
+    "log",
+    "pow",
+    "sin",
+    "cos",
+    "pi",
+    "max",
+    "min",
+    "abs",
+    "floor",
+    "ceil",
+)
 
-Move = Theorem | Term | bool | None  # `false`; a condition to split on; whether something was learnt
+Move = (
+    Theorem | Term | bool | None
+)  # `false`; a condition to split on; whether something was learnt
 
 
 class Branch(Knowledge):
@@ -34,7 +50,9 @@ class Branch(Knowledge):
         super().__init__(rulebook)
         self._floor = 0  # the age of the goal
         self._moves = 0
-        self.open_facts: list[Term] | None = None  # those near the goal, where the last search gave up
+        self.open_facts: list[Term] | None = (
+            None  # those near the goal, where the last search gave up
+        )
 
     def prove(self, goal: Term, effort: int) -> Theorem | None:
         """Search for a proof of a formula in normal form, by refuting its negation."""
@@ -91,7 +109,9 @@ class Branch(Knowledge):
         while self.settle():
             tick()
             self._moves -= 1
-            move = next((m for m in self._moves_from_here(effort) if m is not None and m is not False), None)
+            move = next(
+                (m for m in self._moves_from_here(effort) if m is not None and m is not False), None
+            )
             if isinstance(move, Theorem):
                 return move
             if move is None or self._moves < 0:
@@ -114,11 +134,14 @@ class Branch(Knowledge):
         yield congruences(self, terms, may_split=False)
         yield self._choices(terms) or sums.bound_largest(self, terms)
         yield self._arithmetic(0)
+        yield self._open_definitions(self._measures(terms), asked=False) if effort else False
         yield sums.align(self, terms) if effort else False
-        yield any(take_apart(self, formula, age) for formula, age in near) if effort else False
+        yield any(take_apart(self, f, age) for f, age in near if effort and not _is_numeric(f))
         yield sums.sum_universals(self, terms)
         if effort:
             yield self._arithmetic(1)
+            if all(map(_is_numeric, state.items)) and not any(map(_is_opaque, terms)):
+                yield self._arithmetic(effort)  # nothing else has more to say
             yield any(sums.compare_termwise(self, formula, age, 1) for formula, age in near)
         if distance < 1:
             state.reach += 1
@@ -127,6 +150,7 @@ class Branch(Knowledge):
         yield self._idle_split(arithmetic=not effort)
         if not effort:
             return
+        yield any(take_apart(self, formula, age) for formula, age in near)
         yield sums.bound_by_terms(self, terms)
         yield self._open_definitions(terms, asked=False)
         yield instantiate_universals(self, terms, guess=True)
@@ -204,6 +228,20 @@ class Branch(Knowledge):
             self.learn(choice(term), terms[term])
         return bool(new)
 
+    def _measures(self, terms: dict[Term, int]) -> dict[Term, int]:
+        """Each use of a measure that the goal asks of a network whose widths can be had."""
+        calls = {t: age for t, age in terms.items() if age <= self._floor and t.op == "app"}
+        rules = [rule for rules in self.state.rewrites.values() for rule in rules]
+        described = {rule.left.args[1] for rule in rules if is_number(rule.left)}
+        asked = {
+            head(term)
+            for term in filter(is_number, calls)
+            for arg in term.args[1:]
+            if arg.sort == NET
+            and (arg in described or ((built := called(arg)) is not None and built.measure is None))
+        }
+        return {term: age for term, age in calls.items() if head(term) in asked}
+
     def _open_definitions(self, terms: dict[Term, int], asked: bool) -> bool:
         """Learn what calls near the goal mean. The calls that a recursion makes stay closed."""
         state, learnt = self.state, False
@@ -218,7 +256,9 @@ class Branch(Knowledge):
                 wanted = head(term) in state.unfolding and age <= self._floor
             else:
                 ruled = self.rulebook.constructors.get(head(term), ())
-                closed = "depth" in ruled if constant.measure is None else term.sort == NET or not ruled
+                closed = (
+                    "depth" in ruled if constant.measure is None else term.sort == NET or not ruled
+                )
                 wanted = plain or (closed and "width" not in ruled)
             if not wanted or not self.once("unfold", term):
                 continue
@@ -240,8 +280,7 @@ class Branch(Knowledge):
     def _arithmetic(self, effort: int) -> Theorem | None:
         goals, facts = [], []
         for formula, item in self.state.items.items():
-            atom = formula.args[0] if formula.op == "not" else formula
-            if atom.op in ("le", "eq") and is_number(atom.args[0]) and item.defines is None:
+            if _is_numeric(formula) and item.defines is None:
                 (goals if item.age <= self._floor else facts).append(item.theorem)
         formulas = [theorem.conclusion for theorem in (*goals, *facts)]
         if effort < 2 and all(map(_is_plain, formulas if effort else formulas[: len(goals)])):
@@ -254,7 +293,17 @@ class Branch(Knowledge):
         return refute(facts, goals, effort)
 
 
+def _is_opaque(term: Term) -> bool:
+    return term.op in ("app", "field", "if", "choose", *BIG_OPERATORS)
+
+
+def _is_numeric(literal: Term) -> bool:
+    return comparison(literal.args[0] if literal.op == "not" else literal) is not None
+
+
 def _is_plain(formula: Term) -> bool:
     """Whether it is a comparison about which the simplex knows all there is."""
     found = comparison(formula.args[0] if formula.op == "not" else formula)
-    return found is not None and all(len(m) < 2 and not (m and m[0].op in _CURVED) for m in found[0])
+    return found is not None and all(
+        len(m) < 2 and not (m and m[0].op in _CURVED) for m in found[0]
+    )

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...kernel.arithmetic import comparison
-from ...kernel.normal import conjuncts, negation
+from ...kernel.arithmetic import comparison, trichotomy
+from ...kernel.normal import conjuncts, negation, normal
 from ...kernel.rules import Equation, Theorem, assume, discharge, propagate
 from ...kernel.sorts import INT
-from ...kernel.terms import FALSE, TRUE, Term, variable
+from ...kernel.terms import FALSE, TRUE, Term, node, variable
 from ..linear import NOTHING, Simplex
 from ..logic import absurdity, generalized
 from .rulebook import Rewrite, Rulebook, Universal, is_clause, premises_and_conclusion
@@ -74,7 +74,7 @@ class Context(ABC):
         self.rulebook = rulebook
         self.state = State()
         self.simplex = Simplex()
-        self._indices = 0
+        self.indices = 0
         self.under_way: set[Term] = set()  # terms being simplified
         self.supposed: set[Term] = set()  # on any branch so far
         self.remembered: dict[Hashable, Simplified] = {}  # from any branch so far
@@ -112,12 +112,12 @@ class Context(ABC):
     @contextmanager
     def ranging(self) -> Iterator[tuple[Term, Callable[[Theorem], Theorem]]]:
         """A scope with an index. Its name depends on the nesting alone, so that results recur."""
-        self._indices += 1
+        self.indices += 1
         try:
             with self.scope() as leave:
-                yield variable(f"j#0{self._indices}", INT), leave
+                yield variable(f"j#0{self.indices}", INT), leave
         finally:
-            self._indices -= 1
+            self.indices -= 1
 
     def once(self, *key: Hashable) -> bool:
         """Whether this is the first time on the branch."""
@@ -157,6 +157,13 @@ class Context(ABC):
                     if absurd is not None:
                         return discharge(negation(goal), absurd)
         return None
+
+    def linear_equation(self, goal: Term, premises: Sequence[Theorem]) -> Theorem | None:
+        if goal.op != "eq":
+            return None
+        sides = [self.linearly(normal(node(side, *goal.args)), premises) for side in ("le", "ge")]
+        shown = [trichotomy(goal.args[0]), *filter(None, sides)]
+        return propagate(goal, shown) if all(sides) else None
 
     def refutes(self, literal: Term) -> Theorem | None:
         """The negation of a comparison, if the linear facts contradict it."""

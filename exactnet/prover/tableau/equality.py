@@ -40,8 +40,10 @@ def orient(formula: Term) -> tuple[Term, Term] | None:
 def _rank(term: Term) -> tuple[int, int, int]:
     """Variables go first, the newest before the others; what can be taken apart stays."""
     constant = called(term)
-    if constant is None or is_number(term):
+    if constant is None:
         built = 3 * (term.op in ("record", "if"))
+    elif is_number(term):
+        built = int(constant.body is None)
     elif constant.body is None:
         built = 3 * bool(constant.families)  # vector, affine and network
     else:
@@ -63,18 +65,27 @@ def congruences(context: Context, terms: Mapping[Term, int], may_split: bool) ->
             age = min(terms[left], terms[right])
             if age > context.state.reach or ("same", left, right) in context.state.done:
                 continue
-            pairs = [pair for pair in zip(left.args, right.args, strict=True) if pair[0] is not pair[1]]
+            pairs = [
+                pair for pair in zip(left.args, right.args, strict=True) if pair[0] is not pair[1]
+            ]
             needed = [normal(node("eq", *pair)) for pair in pairs]
             if not all(formula is not FALSE and context.in_model(formula) for formula in needed):
                 continue
             shown = [context.simplify(formula) for formula in needed]
             if all(result.term is TRUE for result in shown):
                 context.once("same", left, right)
-                equations = [(*p, s.theorem) for p, s in zip(pairs, shown, strict=True) if s.theorem]
+                equations = [
+                    (*p, s.theorem) for p, s in zip(pairs, shown, strict=True) if s.theorem
+                ]
                 if (theorem := _equated(left, right, equations)) is not None:
                     context.learn(theorem, age)
                     learnt = True
-            elif may_split and suggestion is None and all(r.term is not FALSE for r in shown):
+            elif (
+                may_split
+                and left.op == "app"
+                and suggestion is None
+                and all(r.term is not FALSE for r in shown)
+            ):
                 suggestion = next(result.term for result in shown if result.term is not TRUE)
     return learnt if learnt or suggestion is None else suggestion
 
@@ -118,6 +129,8 @@ def _same_call(context: Context, left: Term, right: Term) -> Theorem | None:
     equations = []
     for old, new in zip(left.args, right.args, strict=True):
         if old is not new:
+            if old.sort in (NET, LAYER) and head(old) != head(new):
+                return None
             if (theorem := context.holds(normal(node("eq", old, new)), 1)) is None:
                 return None
             equations.append((old, new, theorem))

@@ -30,7 +30,11 @@ def extremum_bounds(term: Term) -> list[Theorem]:
 def _in_both_cases(term: Term, goal: Term, premises: Sequence[Theorem]) -> Theorem:
     left, right = candidates(term)
     condition = normal(node("le" if term.op == "min" else "ge", left, right))
-    conditional = (term, normal(node("if", condition, left, right)), law(f"{term.op}_cases", *term.args))
+    conditional = (
+        term,
+        normal(node("if", condition, left, right)),
+        law(f"{term.op}_cases", *term.args),
+    )
     cases = []
     for side in (condition, negation(condition)):
         atom, value = (side.args[0], FALSE) if side.op == "not" else (side, TRUE)

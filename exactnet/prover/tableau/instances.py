@@ -5,10 +5,10 @@ from itertools import islice, product
 
 from ...kernel.normal import normal
 from ...kernel.sorts import fits
-from ...kernel.terms import ONE, ZERO, Term, called, node
+from ...kernel.terms import ONE, ZERO, Term, instantiate, node, subterms
 from ..logic import instance
 from .context import Context
-from .matching import Binding, head, is_number, match
+from .matching import Binding, head, is_number, match, solve
 from .rulebook import Universal
 
 MAX_INSTANCES = 40  # of one fact in one round
@@ -62,7 +62,9 @@ def instantiate_universals(context: Context, terms: Mapping[Term, int], guess: b
             for binding, ages in islice(matches, MAX_INSTANCES):
                 if focus or min(ages, default=universal.age) <= state.reach:
                     age = min(max(ages, default=universal.age), state.reach) + 1
-                    for values in _completions(universal, binding, terms if guess and focus else {}):
+                    for values in _completions(
+                        universal, binding, terms if guess and focus else {}
+                    ):
                         found.append((universal, values, age))
     new = [entry for entry in found if context.once(entry[0].theorem.conclusion, *entry[1])]
     for universal, values, age in new:
@@ -76,8 +78,28 @@ def _completions(
 ) -> Iterator[Sequence[Term]]:
     plain = [term for term in sorted(terms, key=terms.__getitem__) if term.op == "var"]
     plain += [ZERO, ONE] if terms else []
-    choices = [
-        [binding[var]] if var in binding else [t for t in plain if fits(t.sort, var.sort)][:6]
-        for var in universal.variables
-    ]
+    choices = []
+    for var in universal.variables:
+        guesses = [*_edges(universal, var), *plain] if terms and var not in binding else []
+        fitting = [guess for guess in dict.fromkeys(guesses) if fits(guess.sort, var.sort)]
+        choices.append([binding[var]] if var in binding else fitting[:8])
     return islice(product(*choices), MAX_INSTANCES)
+
+
+def _edges(universal: Universal, var: Term) -> Iterator[Term]:
+    """The values at which an equation or inequality of the fact is just met."""
+    body = universal.theorem.conclusion
+    for _ in universal.variables:
+        body = body.args[0]
+    names = {other.value for other in universal.variables}
+    for part in subterms(normal(instantiate(body, universal.variables))):
+        if part.op not in ("le", "eq") or part.loose:
+            continue
+        if not is_number(part.args[0]):
+            yield from (
+                side for side in part.args if var in part.args and names.isdisjoint(side.free)
+            )
+        elif (root := solve(part.args[part.op == "le"], var)) is not None:
+            steps = [root, node("floor", root), node("add", node("floor", root), ONE)]
+            steps.append(node("sub", node("ceil", root), ONE))
+            yield from (normal(step) for step in steps if names.isdisjoint(root.free))

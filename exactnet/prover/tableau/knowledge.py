@@ -12,13 +12,18 @@ from ..logic import absurdity, generalized, instance, law
 from .context import Item, Simplified, Witness
 from .equality import orient
 from .extrema import extremum_bounds
-from .matching import choose_triggers, closed_parts, head, match
+from .matching import choose_triggers, closed_parts, head, match, mentions
 from .rulebook import Rewrite, Universal, as_rewrites, is_clause, opened, premises_and_conclusion
 from .simplifier import Simplifier
 from .sums import lower_bounds
 
 MAX_RESTATED = 16  # times in a row, since a user's equations may rewrite for ever
 BACKGROUND = 9  # the age of facts that serve arithmetic only
+
+
+def _turn(formula: Term) -> tuple[int, int]:
+    """Bounds come first and `forall` facts last, since each helps to simplify the next."""
+    return {"eq": 1, "forall": 2}.get(formula.op, 0), formula.height
 
 
 @lru_cache(maxsize=20_000)
@@ -55,7 +60,7 @@ class Knowledge(Simplifier):
             state.absurd = absurdity(theorem, state.known[negation(formula)])
         elif formula.op == "and":
             state.known.setdefault(formula, theorem)
-            for part in sorted(formula.args, key=lambda part: (part.op == "eq", part.height)):
+            for part in sorted(formula.args, key=_turn):
                 self.learn(propagate(part, [theorem]), age)
         elif formula not in state.known:
             self._absorb(theorem, age)
@@ -149,12 +154,12 @@ class Knowledge(Simplifier):
         triggers = [*choose_triggers(readings, variables), *choose_triggers([body], variables)]
         universal = Universal(theorem, variables, list(dict.fromkeys(triggers)), age)
         state.universals[theorem.conclusion] = universal
-        for rule in map(self._restated, as_rewrites(theorem, variables, body)):
+        for rule in filter(None, map(self._restated, as_rewrites(theorem, variables, body))):
             key = head(rule.left)
             state.rewrites[key] = (rule, *state.rewrites.get(key, ()))
             self.revisit(rule.left.args[0])
 
-    def _restated(self, rule: Rewrite) -> Rewrite:
+    def _restated(self, rule: Rewrite) -> Rewrite | None:
         """The rule for its left side as simplified, since that is how terms will meet it."""
         condition = conjunction(rule.conditions)
         with self.scope():
@@ -162,8 +167,13 @@ class Knowledge(Simplifier):
                 if comparison(part) is not None:
                     self.learn(assume(part), BACKGROUND)
             left = self.simplify(rule.left)
-        if left.theorem is None or left.term.op != "app":
+        if left.theorem is None:
             return rule
+        if left.term.op != "app" or mentions(left.term, rule.right):  # it is the simpler side
+            binding = match(rule.right, rule.right, rule.variables) or {}
+            turns = rule.right.op == "app" and len(binding) == len(rule.variables)
+            stays = mentions(left.term, rule.right) or not turns
+            return None if stays else rule._replace(left=rule.right, right=rule.left)
         premises = [instance(rule.theorem, rule.variables), assume(condition)]
         equation = propagate(node("eq", rule.left, rule.right), premises)
         equation = rewrite(equation, [[(rule.left, left.term, left.theorem)]])
@@ -203,7 +213,9 @@ class Knowledge(Simplifier):
         for part in conjuncts(theorem.conclusion):
             if part not in state.known and state.absurd is None:
                 fact = theorem if part is theorem.conclusion else propagate(part, [theorem])
-                if any(term.op == "sum" and term not in state.unsure for term in closed_parts(part)):
+                if any(
+                    term.op == "sum" and term not in state.unsure for term in closed_parts(part)
+                ):
                     self.learn(fact, BACKGROUND)
                 else:
                     state.known[part], state.items[part] = fact, Item(fact, BACKGROUND)
@@ -221,7 +233,11 @@ class Knowledge(Simplifier):
                 touched = bool(replaced) and any(
                     term is not item.defines and term in _all_terms(formula) for term in replaced
                 )
-                opens = touched and formula.op == "forall" and _all_terms(formula) & state.unfolding.keys()
+                opens = (
+                    touched
+                    and formula.op == "forall"
+                    and _all_terms(formula) & state.unfolding.keys()
+                )
                 if opens and self.once("reread", formula, len(state.unfolding)):
                     self._record_universal(item.theorem, state.items[formula].age)
                 if touched or (item.age <= state.reach + 1 and self._is_resolved(formula, item)):

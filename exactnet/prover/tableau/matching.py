@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, S
 from ...kernel.normal import normal
 from ...kernel.polynomials import combination, polynomial, spell
 from ...kernel.sorts import INT, REAL, fits
-from ...kernel.terms import BIG_OPERATORS, Term, node, number, replace, subterms
+from ...kernel.terms import BIG_OPERATORS, Term, make, node, number, replace, subterms
 
 Binding = dict[Term, Term]
 Same = Callable[[Term, Term], bool]
@@ -65,9 +65,11 @@ def match(
             return agree(binding.setdefault(part, target), target)
         if names.isdisjoint(part.free):
             return agree(part, target)
-        if part.op in ("add", "mul"):
+        if part.op in ("add", "mul") and not part.loose:
             equations.append((part, target))
-            return is_number(target) and not part.loose and not target.loose
+            return is_number(target) and not target.loose
+        if _is_general_term(part, variables) and target.loose <= part.loose:
+            return walk(part.args[0], normal(make("lambda", [target], ("", part.args[1].sort))))
         if aliases and head(part) != head(target):
             target = next((t for t in aliases.get(target, ()) if head(t) == head(part)), target)
         if (part.op, part.value, len(part.args)) != (target.op, target.value, len(target.args)):
@@ -91,6 +93,13 @@ def match(
             return None
         binding[unknown[0]] = value
     return binding
+
+
+def _is_general_term(pattern: Term, variables: Collection[Term]) -> bool:
+    """F(j), for an unknown F and the nearest bound j, matches any expression in j."""
+    if pattern.op != "app" or len(pattern.args) != 2 or pattern.args[0] not in variables:
+        return False
+    return pattern.args[1].op == "bound" and pattern.args[1].value[0] == 0
 
 
 def is_matchable(term: Term) -> bool:

@@ -9,7 +9,20 @@ from ...kernel.normal import conjuncts, negation, normal
 from ...kernel.polynomials import polynomial, spell
 from ...kernel.rules import Theorem, assume, discharge, generalize, propagate
 from ...kernel.sorts import INT
-from ...kernel.terms import FALSE, ONE, TRUE, ZERO, Term, apply, bind, make, node, number, subterms, variable
+from ...kernel.terms import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    apply,
+    bind,
+    make,
+    node,
+    number,
+    subterms,
+    variable,
+)
 from ..logic import law
 from .context import Context, Doubt, Simplified
 from .matching import solve, substitute
@@ -37,7 +50,9 @@ def over(op: str, index: Term, body: Term, lo: Term, hi: Term) -> Term:
 def summed(index: Term, body: Term, lo: Term, hi: Term, relation: str, each: Theorem) -> Theorem:
     """From `body == 0` or `body >= 0` for an index in range, the same for the sum."""
     everywhere = generalize(index, discharge(in_range(index, lo, hi), each))
-    rule = law("sum_zero" if relation == "eq" else "sum_nonnegative", bind("lambda", [index], body), lo, hi)
+    rule = law(
+        "sum_zero" if relation == "eq" else "sum_nonnegative", bind("lambda", [index], body), lo, hi
+    )
     return propagate(node(relation, over("sum", index, body, lo, hi), ZERO), [rule, everywhere])
 
 
@@ -47,7 +62,9 @@ def split(context: Context, term: Term, cut: Term) -> Simplified:
     halves = node(term.op, function, lo, cut), node(term.op, function, plus(cut, 1), hi)
     result = normal(node("add" if term.op == "sum" else "mul", *halves))
     conditions = [at_most(plus(lo, -1), cut), at_most(cut, hi)]
-    return _by_law(context, term, result, conditions, law(f"{term.op}_split", function, lo, cut, hi))
+    return _by_law(
+        context, term, result, conditions, law(f"{term.op}_split", function, lo, cut, hi)
+    )
 
 
 def _by_law(
@@ -74,6 +91,8 @@ def simplify_range(context: Context, term: Term) -> Simplified:
     if term.op == "sum":
         if all(atom is INDEX for monomial in polynomial(body) for atom in monomial):
             return _power_sum(context, term, INDEX, body)
+        if (geometric := _geometric_sum(context, term, body)) is not None:
+            return geometric
         index, inner = _simplify_body(context, term)
         if inner.theorem is not None:
             return inner
@@ -124,7 +143,9 @@ def _cuts(doubts: Sequence[Doubt], index: Term, lo: Term) -> Iterator[Term]:
                 continue
             rising = polynomial(p)[index,] > 0
             if part.op == "le":
-                yield plus(normal(node("ceil", root)), -1) if rising else normal(node("floor", root))
+                yield (
+                    plus(normal(node("ceil", root)), -1) if rising else normal(node("floor", root))
+                )
             elif root.sort == INT:
                 yield root if root is lo else plus(root, -1)
 
@@ -138,6 +159,52 @@ def _power_sum(context: Context, term: Term, index: Term, body: Term) -> Simplif
     ends = [substitute(total, {index: end}) for end in (hi, plus(lo, -1))]
     rule = law("sum_telescope", bind("lambda", [index], total), lo, hi)
     return _by_law(context, term, normal(node("sub", *ends)), [at_most(plus(lo, -1), hi)], rule)
+
+
+def _geometric_sum(context: Context, term: Term, body: Term) -> Simplified | None:
+    """j^p times powers b^(a*j + c): some polynomial times the same powers telescopes to it."""
+    (monomial,) = polynomial(body)
+    powers = [atom for atom in monomial if atom is not INDEX]
+    ratios = [_ratio(atom) for atom in powers]
+    if any(ratio is None for ratio in ratios):
+        return None
+    ratio = normal(make("mul", [ratio for ratio in ratios if ratio is not None]))
+    gap = normal(node("sub", ratio, ONE))
+    if gap is ZERO or context.holds(normal(node("ne", gap, ZERO))) is None:
+        return None
+    summands, difference = [], normal(make("mul", [atom for atom in monomial if atom is INDEX]))
+    while difference is not ZERO:
+        summands.append(node("div", difference, gap))
+        earlier = substitute(difference, {INDEX: plus(INDEX, -1)})
+        difference = normal(node("div", node("sub", earlier, difference), gap))
+    following = [substitute(power, {INDEX: plus(INDEX, 1)}) for power in powers]
+    total = bind("lambda", [INDEX], node("mul", make("add", summands), *following))
+    _, lo, hi = term.args
+    with context.ranging() as (index, leave):
+        context.learn(assume(in_range(index, lo, hi)), context.state.reach + 1)
+        step = node("sub", apply(total, index), apply(total, plus(index, -1)))
+        error = normal(node("sub", step, substitute(body, {INDEX: index})))
+        if (each := context.holds(normal(node("eq", error, ZERO)), 1)) is None:
+            return None
+        same = summed(index, error, lo, hi, "eq", leave(each))
+    if (nonempty := context.holds(at_most(plus(lo, -1), hi))) is None:
+        return None
+    result = normal(node("sub", apply(total, hi), apply(total, plus(lo, -1))))
+    premises = [same, nonempty, law("sum_telescope", total, lo, hi)]
+    theorem = context.linear_equation(normal(node("eq", term, result)), premises)
+    return None if theorem is None else Simplified(result, theorem)
+
+
+def _ratio(atom: Term) -> Term | None:
+    """What a power is multiplied by when the index grows by one."""
+    if atom.op == "inv":
+        ratio = _ratio(atom.args[0])
+        return None if ratio is None else node("inv", ratio)
+    if atom.op != "pow" or INDEX.value in atom.args[0].free:
+        return None
+    base, exponent = atom.args
+    slope = normal(node("sub", substitute(exponent, {INDEX: plus(INDEX, 1)}), exponent))
+    return None if INDEX.value in slope.free else node("pow", base, slope)
 
 
 def index_arguments(body: Term, index: Term) -> list[Term]:
@@ -174,4 +241,6 @@ def _recentred(term: Term, index: Term, body: Term) -> Simplified | None:
     if len(forms) != 1 or (form := forms.pop()) is index:
         return None
     offset = solve(form, index)
-    return reindexed(term, make("add", []) if offset is None else offset, polynomial(form)[index,] < 0)
+    return reindexed(
+        term, make("add", []) if offset is None else offset, polynomial(form)[index,] < 0
+    )

@@ -97,7 +97,9 @@ def is_clause(formula: Term) -> bool:
 def premises_and_conclusion(body: Term) -> tuple[tuple[Term, ...], Term]:
     """Read a clause as an implication whose conclusion is its largest positive part."""
     parts = conjuncts(negation(body))
-    denied = max(parts, key=lambda part: (part.op == "not" and part.args[0].op != "le", part.height))
+    denied = max(
+        parts, key=lambda part: (part.op == "not" and part.args[0].op != "le", part.height)
+    )
     return tuple(part for part in parts if part is not denied), negation(denied)
 
 
@@ -110,7 +112,9 @@ def as_rewrites(theorem: Theorem, variables: tuple[Term, ...], body: Term) -> li
             continue
         numeric = is_number(equation.args[0])
         sides = [a for m in polynomial(equation.args[0]) for a in m] if numeric else equation.args
-        left = max(sides, key=lambda side: (sum(v.value in side.free for v in variables), side.height))
+        left = max(
+            sides, key=lambda side: (sum(v.value in side.free for v in variables), side.height)
+        )
         others = [side for side in sides if side is not left]
         right = solve(equation.args[0], left) if numeric else others[0]
         binding = match(left, left, variables) if left.op == "app" else None

@@ -113,13 +113,17 @@ class Simplifier(Context):
                 if ruled.theorem is None:
                     ruled = self.remembered[term] = simplify_range(self, term)
                 return ruled
+            case "floor" if self.indices and term.args[0].op == "pow":  # so that sums are geometric
+                whole = self.holds(normal(node("eq", term, term.args[0])), 1)
+                return Simplified(term if whole is None else term.args[0], whole)
             case "field" if self._can_unfold(term.args[0]):
                 equation = unfolded(term.args[0])
                 opened = substitute(term, {equation[0]: equation[1]})
                 return Simplified(opened, congruence(term, [[equation]]))
             case "app" | "const":
                 ruled = self._rewrite(term)
-                return ruled if ruled.theorem else self._unfold(term, bool(ruled.doubts)) or ruled
+                has_rule = bool(ruled.doubts) and head(term) not in self.state.rewrites
+                return ruled if ruled.theorem else self._unfold(term, has_rule) or ruled
         return Simplified(term)
 
     def compare(self, formula: Term) -> Simplified:
@@ -171,7 +175,9 @@ class Simplifier(Context):
             else:
                 used = instance(rule.theorem, [binding[var] for var in rule.variables])
                 try:
-                    return Simplified(result, propagate(node("eq", term, result), [used, *premises]))
+                    return Simplified(
+                        result, propagate(node("eq", term, result), [used, *premises])
+                    )
                 except Refusal:  # the instance has a different normal form than its parts
                     continue
         return Simplified(term, None, tuple(doubts))
@@ -197,13 +203,21 @@ class Simplifier(Context):
             equation = unfolded(part)
             step = Simplified(substitute(term, {part: equation[1]}), congruence(term, [[equation]]))
             result = self.simplify(step.term)
-            if part.sort == NET or head(result.term) != head(term) or not _wraps_definition(result.term):
+            if (
+                part.sort == NET
+                or head(result.term) != head(term)
+                or not _wraps_definition(result.term)
+            ):
                 return chain(term, step, result)
         return None
 
     def _can_unfold(self, term: Term) -> bool:
         constant = called(term)
-        if constant is None or constant.body is None or len(term.args[1:]) < len(constant.parameters):
+        if (
+            constant is None
+            or constant.body is None
+            or len(term.args[1:]) < len(constant.parameters)
+        ):
             return False
         if constant.measure is None:
             return True

@@ -19,7 +19,9 @@ from .rulebook import premises_and_conclusion
 Terms = Mapping[Term, int]  # with their ages
 
 
-def termwise(context: Context, function: Term, lo: Term, hi: Term, relation: str, effort: int) -> Theorem | None:
+def termwise(
+    context: Context, function: Term, lo: Term, hi: Term, relation: str, effort: int
+) -> Theorem | None:
     """That a sum is zero, or nonnegative, because each of its terms is."""
     key = (normal(function), lo, hi, relation)
     if (found := context.recall(key)) is not None:
@@ -60,12 +62,18 @@ def align(context: Context, terms: Terms) -> Term | bool:
             groups.setdefault((term.op, _centred(term).term.args[0]), {})[term] = age
     for group in groups.values():
         age = min(group.values())
-        singles = _own_indices(next(iter(group)), [t for t in terms if terms[t] <= context.state.reach])
+        singles = _own_indices(
+            next(iter(group)), [t for t in terms if terms[t] <= context.state.reach]
+        )
         if len(group) < 2 and not singles:
             continue
         if len({term.args[0] for term in group}) > 1:
             shifted = [_centred(term) for term in group]
-            for theorem in [s.theorem for s in shifted if s.theorem and context.once("shift", s.theorem.conclusion)]:
+            for theorem in [
+                s.theorem
+                for s in shifted
+                if s.theorem and context.once("shift", s.theorem.conclusion)
+            ]:
                 context.learn(theorem, age)
                 return True
             group, singles = {s.term: age for s in shifted}, []
@@ -149,7 +157,10 @@ def _bound_by_term(context: Context, term: Term, point: Term) -> Theorem | None:
         return None
     before, after = (lo, plus(point, -1)), (plus(point, 1), hi)
     signs = [termwise(context, function, *ends, "ge", 0) for ends in (before, after)]
-    cuts = [law("sum_split", function, lo, before[1], hi), law("sum_split", function, point, point, hi)]
+    cuts = [
+        law("sum_split", function, lo, before[1], hi),
+        law("sum_split", function, point, point, hi),
+    ]
     goal = normal(node("ge", term, apply(function, point)))
     return context.linearly(goal, [inside, *cuts, *filter(None, signs)])
 
@@ -200,7 +211,14 @@ def compare_termwise(context: Context, literal: Term, age: int, effort: int) -> 
             trims.append(term)
         function = bind("lambda", [INDEX], make("add", summands))
         for share in _shares(spell(rest), lo, hi):
-            total = termwise(context, _minus(function, node("neg", share)), lo, hi, "eq" if unequal else "ge", effort)
+            total = termwise(
+                context,
+                _minus(function, node("neg", share)),
+                lo,
+                hi,
+                "eq" if unequal else "ge",
+                effort,
+            )
             if total is not None:
                 context.learn(total, age)
                 return True
@@ -230,7 +248,9 @@ def _shares(rest: Term, lo: Term, hi: Term) -> list[Term]:
 
 def bound_largest(context: Context, terms: Terms) -> bool:
     """Name where each maximum is attained, and bound it below at all such places."""
-    maxima = {t: age for t, age in terms.items() if t.op == "largest" and age <= context.state.reach}
+    maxima = {
+        t: age for t, age in terms.items() if t.op == "largest" and age <= context.state.reach
+    }
     learnt = False
     for term, age in maxima.items():
         if context.once("largest", term):

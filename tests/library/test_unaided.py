@@ -1,0 +1,21 @@
+"""Claims that a plain `prove` decides, with no hints. Their verdicts are model-labelled."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import exactnet as en
+
+CASES = [
+    pytest.param(json.loads(line), id=f"{name}-{number}")
+    for name in ("identities", "lemmas", "analysis")
+    for number, line in enumerate((Path(__file__).parent / f"{name}.jsonl").open(), 1)
+]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_claim_gets_its_verdict(case):
+    if case.get("open"):
+        pytest.skip("true, but the search does not find a proof")
+    assert en.prove(case["claim"], given=case["given"], timeout=60).status == case["expect"]
