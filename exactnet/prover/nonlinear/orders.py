@@ -81,8 +81,18 @@ _MONOTONE = ("log", "exp", "sqrt", "inv", "floor", "ceil", "pow", "sin", "cos")
 
 def _is_alive(context: Context, atom: Term, live: list[Term]) -> bool:
     """Whether an atom that was split is still of interest as it was written."""
-    parts = atoms(context.simple(single(atom))) if atom.op in ("pow", "sin", "cos", "sqrt") else []
-    return bool(parts) and all(part in live for part in parts)
+    if atom.op not in ("pow", "sin", "cos", "sqrt"):
+        return False
+    reached, parts = {atom: None}, []
+    pending = [atom]
+    while pending:  # by the rules alone: simplifying would bring back the lemmas of the parts
+        if (part := pending.pop()) not in context.rules:
+            parts.append(part)
+            continue
+        new = [x for x in atoms(context.rules[part].p) if x not in reached]
+        reached |= dict.fromkeys(new)
+        pending += new
+    return bool(parts) and all(part in live or not part.free for part in parts)
 
 
 def _is_current(context: Context, atom: Term) -> bool:
