@@ -70,7 +70,11 @@ def truth(sample, formula):
         return None
 
 
-FACTS = [fact for fact in prelude_facts() if fact.kind in ("rule", "axiom")]
+# These need singular values or a `forall` over vectors; test_operator_norms.py has them.
+ELSEWHERE = ("operator_norm_bound", "operator_norm_least", "sup_operator_norm_least")
+# These need a witness for their `exists`; test_calculus_axioms.py finds it.
+ELSEWHERE += ("mean_value", "ridge_polynomials_dense")
+FACTS = [f for f in prelude_facts() if f.kind in ("rule", "axiom") and f.name not in ELSEWHERE]
 
 
 @pytest.mark.parametrize("fact", FACTS, ids=lambda fact: fact.name)
