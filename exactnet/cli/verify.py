@@ -63,6 +63,9 @@ def _report(path: str, assume: bool) -> Report:
     lines += [
         f"WARNING: here {name} does not have its built-in meaning" for name in found.redefined
     ]
+    if found.unchecked:
+        names = ", ".join(found.unchecked)
+        lines.append(f"note: `check`, not `verify`, shows the side conditions inside: {names}")
     lines.append(f"axioms: {', '.join(axioms) or 'none'}")
     for fact in granted:
         statement = fact["claim"] + (f"  for {fact['given']}" if fact["given"] else "")
@@ -71,6 +74,7 @@ def _report(path: str, assume: bool) -> Report:
         lines.append("The proof replays, but only --assume grants what is listed above.")
     data = {"status": status, "claim": claim, "given": given, "axioms": axioms, "assumed": granted}
     data |= {"definitions": found.definitions, "redefined": found.redefined}
+    data |= {"unchecked": found.unchecked}
     return Report(f"{status}: {claim}\n" + indent("\n".join(lines), "  "), data, EXIT_CODES[status])
 
 

@@ -11,6 +11,7 @@ from .polynomials import UNIT, Polynomial, combination, polynomial, product
 from .rules import Theorem, hypotheses_of
 from .sorts import INT, REAL
 from .terms import FALSE, ZERO, Term, node
+from .work import spend
 
 MAX_PRECISION = 100_000  # bits
 
@@ -105,6 +106,7 @@ def ball(term: Term, done: dict[Term, arb]) -> arb:
     """An enclosure of a constant in normal form. Outside a domain arb's answer is not finite."""
     if term in done:
         return done[term]
+    spend((1 + len(term.args)) * (1 + ctx.prec // 16))
     match term.op, [ball(arg, done) for arg in term.args]:
         case "num", []:
             value = arb(term.value)

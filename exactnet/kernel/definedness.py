@@ -4,20 +4,30 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .normal import normal
-from .sorts import INT, Arrow
+from .rules import descends
+from .sorts import BOOL, INT, Arrow
 from .terms import (
     BIG_OPERATORS,
     BINDERS,
     ONE,
     TRUE,
     ZERO,
+    Constant,
     Term,
     apply,
     bind,
+    called,
     fresh,
     instantiate,
     make,
     node,
+    replace,
+)
+from .work import spend
+
+# `0*_WITHIN(b)` changes no value, and raises the side condition b.
+_WITHIN = Constant(
+    "within", (BOOL,), INT, requires=make("lambda", [make("bound", (), (0, BOOL))], ("", BOOL))
 )
 
 
@@ -30,6 +40,7 @@ class Condition(NamedTuple):
 
     def formula(self) -> Term:
         result = self.needs
+        spend(len(self.scope))
         for item in reversed(self.scope):
             is_variable = item.op == "var"
             result = (
@@ -47,6 +58,7 @@ def obligation(statement: Term) -> Term:
 def conditions(term: Term, scope: tuple[Term, ...] = ()) -> Iterator[Condition]:
     """Read left to right: earlier parts of `and`, `or`, `implies` and `if` guard later ones."""
     op, args = term.op, term.args
+    spend(2 + len(scope) // 4)
     if op in ("and", "or", "implies"):
         for arg in args:
             yield from conditions(arg, scope)
@@ -75,6 +87,48 @@ def conditions(term: Term, scope: tuple[Term, ...] = ()) -> Iterator[Condition]:
         yield Condition(term, needs, scope)
 
 
+def definition_conditions(constant: Term) -> list[Condition]:
+    """Under `requires`, recursion descends, the body is defined, and families are read in range."""
+    definition = constant.value
+    if definition.body is None:
+        return []
+    body = definition.body if definition.measure is None else call_body(definition.body, [constant])
+    parameters: list[Term] = []
+    for sort in definition.parameters:
+        parameters.append(fresh(body.value[0] if body.op == "lambda" else "x", sort, *parameters))
+        body = call_body(body, parameters[-1:])
+    requires = TRUE if definition.requires is None else call_body(definition.requires, parameters)
+
+    def of_parts(watched: dict[Term, Term]) -> Iterator[Condition]:
+        yield from conditions(replace(requires, watched), tuple(parameters))
+        yield from conditions(replace(body, watched), (*parameters, node("and", TRUE, requires)))
+
+    found = list(of_parts({}))
+    descents = [
+        Condition(call, descends(definition.measure, inner, parameters), scope)
+        for call, _, scope in found
+        if definition.measure is not None and called(call) == definition
+        for inner in [call.args[1 : 1 + len(parameters)]]
+    ]
+    for family, *sizes in [[parameters[at] for at in row] for row in definition.families]:
+        reads = of_parts({family: _watched(family, sizes)})
+        found += [Condition(family, x.needs, x.scope) for x in reads if called(x.term) == _WITHIN]
+    return descents + found
+
+
+def _watched(family: Term, sizes: Sequence[Term]) -> Term:
+    """The same function, with the side condition that its indices are in their ranges."""
+    indices = [fresh(f"i{at}", INT, family, *sizes) for at in range(len(sizes))]
+    ranges = [_between(ONE, index, size) for index, size in zip(indices, sizes, strict=True)]
+    inside = make("and", [bound for pair in ranges for bound in pair.args])
+    guard = node("mul", ZERO, apply(make("const", (), _WITHIN), inside))
+    return bind("lambda", indices, apply(family, node("add", indices[0], guard), *indices[1:]))
+
+
+def _between(lo: Term, index: Term, hi: Term) -> Term:
+    return node("and", node("le", lo, index), node("le", index, hi))
+
+
 def _given(scope: tuple[Term, ...], formula: Term) -> tuple[Term, ...]:
     """A Bool variable as a guard must not be taken for a variable being bound."""
     return (*scope, node("and", TRUE, formula) if formula.op == "var" else formula)
@@ -86,7 +140,7 @@ def _family(
     for lo, hi in ranges:
         name = function.value[0] if function.op == "lambda" else ""
         index = fresh(name or "j", INT, function, *[end for pair in ranges for end in pair], *scope)
-        scope = (*scope, index, node("and", node("le", lo, index), node("le", index, hi)))
+        scope = (*scope, index, _between(lo, index, hi))
         function = call_body(function, [index])
     return conditions(function, scope)
 

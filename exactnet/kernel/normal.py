@@ -29,6 +29,7 @@ from .terms import (
     node,
     number,
 )
+from .work import Budget, current, spend
 
 # Past these sizes a power or a range stays an atom.
 MAX_EXPONENT, MAX_EXPANSION, MAX_POWER_BITS, MAX_RANGE = 100, 5_000, 1_000_000, 32
@@ -36,7 +37,7 @@ MAX_EXPONENT, MAX_EXPANSION, MAX_POWER_BITS, MAX_RANGE = 100, 5_000, 1_000_000, 
 
 def normal(term: Term) -> Term:
     if term.normal is None:
-        result = _normal(term)
+        result = Budget().run(_normal, term) if current.get() is None else _normal(term)
         result.normal = term.normal = result
     return term.normal
 
@@ -190,6 +191,7 @@ def negation(formula: Term) -> Term:
 
 
 def conjuncts(formula: Term) -> tuple[Term, ...]:
+    spend(1 + len(formula.args) // 4)
     return formula.args if formula.op == "and" else () if formula is TRUE else (formula,)
 
 

@@ -7,6 +7,7 @@ from flint import fmpq
 
 from .errors import LimitError
 from .terms import Term, make, number
+from .work import spend, weighed
 
 MAX_PRODUCT = 250_000  # pairs of monomials in one multiplication
 MAX_DEGREE = 1_000
@@ -22,9 +23,10 @@ def combination(parts: Iterable[tuple[fmpq | int, Polynomial]]) -> Polynomial:
     """The sum of the polynomials, each times its number."""
     total: Polynomial = {}
     for factor, part in parts:
+        spend(1 + len(part))
         for monomial, coefficient in part.items():
             scaled = factor * coefficient
-            total[monomial] = total[monomial] + scaled if monomial in total else scaled
+            total[monomial] = weighed(total[monomial] + scaled if monomial in total else scaled)
     return {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
 
 
@@ -34,8 +36,10 @@ def product(factors: Iterable[Polynomial]) -> Polynomial:
         if result is UNIT:
             result = factor
             continue
-        if len(result) * len(factor) > MAX_PRODUCT or degree(result) + degree(factor) > MAX_DEGREE:
+        pairs, length = len(result) * len(factor), degree(result) + degree(factor)
+        if pairs > MAX_PRODUCT or length > MAX_DEGREE:
             raise LimitError("a product is too large to multiply out")
+        spend(2 + pairs * (1 + length // 8))
         result = combination(
             (scale, {tuple(sorted(left + right, key=by_key)): c for right, c in result.items()})
             for left, scale in factor.items()
@@ -71,6 +75,7 @@ def spell(p: Polynomial) -> Term:
     """The term, in normal form if the atoms are, that stands for `p`."""
     summands = []
     for monomial in ordered(p):
+        spend(2 + len(monomial) // 4)
         factors = monomial if monomial and p[monomial] == 1 else (number(p[monomial]), *monomial)
         summands.append(factors[0] if len(factors) == 1 else make("mul", factors))
     if len(summands) <= 1:
@@ -85,5 +90,5 @@ def content(p: Polynomial) -> fmpq:
     divisor = fmpq(0)
     for monomial, coefficient in p.items():
         if monomial:
-            divisor = divisor.gcd(coefficient)
+            divisor = weighed(divisor.gcd(coefficient))
     return divisor if p[ordered(p)[0]] > 0 else -divisor

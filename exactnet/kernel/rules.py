@@ -26,6 +26,7 @@ from .terms import (
     replace,
     variable,
 )
+from .work import spend
 
 
 class Theorem:
@@ -36,6 +37,7 @@ class Theorem:
     def __init__(self, step: tuple[Any, ...], conclusion: Term, hypotheses: frozenset[Term]):
         if conclusion.sort != BOOL or conclusion.loose:
             raise Refusal(f"{step[0]}: the conclusion is not a complete formula")
+        spend(len(hypotheses) // 4)
         self.step, self.conclusion, self.hypotheses = step, normal(conclusion), hypotheses
 
     def __repr__(self) -> str:
@@ -46,7 +48,9 @@ Equation = tuple[Term, Term, Theorem]  # old, new, and a theorem that old == new
 
 
 def hypotheses_of(premises: Iterable[Theorem]) -> frozenset[Term]:
-    return frozenset().union(*[premise.hypotheses for premise in premises])
+    sets = [premise.hypotheses for premise in premises]
+    spend(sum(map(len, sets)) // 16)
+    return frozenset().union(*sets)
 
 
 def assume(formula: Term) -> Theorem:
@@ -74,12 +78,12 @@ def propagate(goal: Term, premises: Sequence[Theorem]) -> Theorem:
         for fact in [fact for formula in new for fact in conjuncts(formula)]:
             if fact is FALSE or negation(fact) in known:
                 return theorem
-            known.add(fact)
-            if fact.op == "not" and fact.args[0].op == "and":
+            if fact not in known and fact.op == "not" and fact.args[0].op == "and":
                 clauses.append(fact.args[0])
+            known.add(fact)
         new, pending, clauses = [], clauses, []
         for denied in pending:  # not all of its parts hold
-            unknown = [part for part in denied.args if part not in known]
+            unknown = [part for part in conjuncts(denied) if part not in known]
             if len(unknown) > 1:
                 clauses.append(denied)
             else:
@@ -109,7 +113,9 @@ def rewrite(theorem: Theorem, rounds: Sequence[Sequence[Equation]]) -> Theorem:
 
 
 def _require_arbitrary(var: Term, theorem: Theorem) -> None:
-    if var.op != "var" or any(var.value in formula.free for formula in theorem.hypotheses):
+    if var.op != "var":
+        raise Refusal("only a variable can be arbitrary")
+    if any(var.value in formula.free for formula in theorem.hypotheses):
         raise Refusal(f"{var} is not an arbitrary variable: a hypothesis speaks of it")
 
 
@@ -158,7 +164,7 @@ def meaning(constant: Term) -> Term:
     body says, and no definition can make the logic inconsistent.
     """
     if constant.op != "const" or constant.value.body is None:
-        raise Refusal(f"{constant} has no definition")
+        raise Refusal("unfold: the term is not a defined constant")
     definition = constant.value
     if definition.measure is None:
         return normal(definition.body)

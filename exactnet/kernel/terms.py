@@ -32,6 +32,7 @@ from flint import fmpq
 
 from .errors import LimitError, Refusal
 from .sorts import BOOL, INT, REAL, Arrow, Sort, Structure, arrow, fits
+from .work import spend, weighed
 
 MAX_NESTING = 200
 
@@ -111,7 +112,7 @@ _NONE: frozenset[Any] = frozenset()
 
 def make(op: str, args: Sequence[Term] = (), value: Any = None) -> Term:
     args = tuple(args)
-    label = (int(value.p), int(value.q)) if op == "num" else value
+    label = (int(weighed(value).p), int(value.q)) if op == "num" else value
     term = _terms.get((op, label, args))
     if term is not None:
         return term
@@ -121,9 +122,10 @@ def make(op: str, args: Sequence[Term] = (), value: Any = None) -> Term:
     loose = frozenset([value]) if op == "bound" else _NONE
     height = 0
     for arg in args:
-        free = free if arg.free <= free else free | arg.free
-        loose = loose if arg.loose <= loose else loose | arg.loose
+        if not (arg.free <= free and arg.loose <= loose):
+            free, loose = _union(free, arg.free), _union(loose, arg.loose)
         height = height if height > arg.height else arg.height
+    spend(10 + len(args) * (1 + (len(free) + len(loose)) // 64))
     if op in BINDERS:
         if any(index == 0 and sort != value[1] for index, sort in loose):
             raise Refusal("a bound variable does not have its binder's sort")
@@ -140,6 +142,13 @@ def make(op: str, args: Sequence[Term] = (), value: Any = None) -> Term:
     _terms[op, label, args] = term
     _recent.append(term)
     return term
+
+
+def _union(one: frozenset[Any], other: frozenset[Any]) -> frozenset[Any]:
+    if not one or not other:
+        return one or other
+    spend((len(one) + len(other)) // 4)
+    return one | other
 
 
 def _expect(term: Term, sort: Sort) -> None:
@@ -199,9 +208,9 @@ def _sort(op: str, args: tuple[Term, ...], value: Any) -> Sort:
         case "record", _, Structure() if len(args) == len(value.fields):
             for arg, (_, sort) in zip(args, value.fields, strict=True):
                 _expect(arg, sort)
-            return value  # type: ignore[no-any-return]
+            return value
         case "field", (Term(sort=Structure(fields=fields)),), int() if 0 <= value < len(fields):
-            return fields[value][1]  # type: ignore[no-any-return]
+            return fields[value][1]
         case "const", (), Constant():
             return _constant_sort(value)
     raise Refusal(f"malformed term: {op} with {len(args)} arguments")
@@ -218,6 +227,9 @@ def _constant_sort(constant: Constant) -> Sort:
             _expect(part, wanted)
             if part.free or part.loose:
                 raise Refusal(f"the definition of {constant.name} has a free variable")
+    positions = set(range(len(constant.parameters)))
+    if not all(len(row) > 1 and set(row) <= positions for row in constant.families):
+        raise Refusal(f"a family of {constant.name} is not among its parameters")
     return sort
 
 
@@ -267,6 +279,7 @@ def transform(term: Term, change: Callable[[Term, int], Term | None]) -> Term:
     def visit(part: Term, depth: int) -> Term:
         result = change(part, depth)
         if result is None and (result := done.get((part, depth))) is None:
+            spend(1 + len(part.args))
             inner = depth + (part.op in BINDERS)
             args = tuple([visit(arg, inner) for arg in part.args])
             result = part if args == part.args else make(part.op, args, part.value)

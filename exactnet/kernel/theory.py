@@ -17,6 +17,7 @@ from .normal import conjuncts, normal
 from .rules import Theorem
 from .sorts import BASE_SORTS, BOOL, Arrow, Sort, Structure
 from .terms import BINDERS, Constant, Term, make
+from .work import STEPS_PER_ENTRY, Budget
 
 # What each rule takes: T a term, S an earlier step, N an integer, [x] a list, (x, y) a tuple.
 _ROUNDS = [[("T", "T", "S")]]
@@ -48,15 +49,21 @@ class Theory:
 
     def __init__(self) -> None:
         self._accepted: dict[Term, frozenset[Assumption]] = {}
+        self._budget = Budget()
 
     def __contains__(self, statement: Term) -> bool:
         return normal(statement) in self._accepted
 
     def assume(self, statement: Term, assumption: Assumption) -> None:
-        self._accepted.setdefault(_closed(statement), frozenset([assumption]))
+        self._budget.steps += STEPS_PER_ENTRY
+        self._accepted.setdefault(self._budget.run(_closed, statement), frozenset([assumption]))
 
     def prove(self, statement: Term, proof: Any) -> frozenset[Assumption]:
         """Accept a statement if `proof` shows it, and its side conditions, from accepted ones."""
+        self._budget.steps += STEPS_PER_ENTRY * sum(map(len, _tables(proof)))
+        return self._budget.run(self._prove, statement, proof)
+
+    def _prove(self, statement: Term, proof: Any) -> frozenset[Assumption]:
         key, theorem = _closed(statement), replay(proof)
         if not set(conjuncts(obligation(statement))) <= set(conjuncts(theorem.conclusion)):
             raise Refusal("the proof does not conclude the statement and its side conditions")
@@ -73,12 +80,16 @@ def _closed(statement: Term) -> Term:
     return normal(statement)
 
 
-def replay(proof: Any) -> Theorem:
+def _tables(proof: Any) -> tuple[list[Any], list[Any]]:
     match proof:
-        case {"terms": list(table), "steps": [_, *_] as lines}:
-            terms = read_terms(table)
-        case _:
-            raise Refusal("a proof needs a list of terms and at least one step")
+        case {"terms": list(table), "steps": list(lines)} if lines:
+            return table, lines
+    raise Refusal("a proof needs a list of terms and at least one step")
+
+
+def replay(proof: Any) -> Theorem:
+    table, lines = _tables(proof)
+    terms = read_terms(table)
     steps: list[Theorem] = []
 
     def read(kind: Any, data: Any) -> Any:

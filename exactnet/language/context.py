@@ -20,6 +20,7 @@ from .scope import SORT, VALUE, Definition, Scope
 from .syntax import Source, Syntax, bare, name_of, nearest, parts
 
 MAX_PARTS = 500_000  # of an entry, and of a term with its abbreviations written out
+MAX_SORT_PARTS = 1_000
 
 SORTS: dict[str, Sort] = {**{name: name for name in BASE_SORTS}, "ℝ": REAL, "ℤ": INT}
 _NOUNS: dict[Sort, str] = {
@@ -163,7 +164,11 @@ class Context(ABC):
         name = tree.children[0]
         entry = self.scope.find(SORT, name)
         if entry is not None or name in SORTS:
-            return arrow(*sorts, SORTS[name] if entry is None else entry.value)
+            sort = arrow(*sorts, SORTS[name] if entry is None else entry.value)
+            if _sort_size(sort) > MAX_SORT_PARTS:
+                cause = f"written out, the sort has over {MAX_SORT_PARTS:,} parts"
+                raise self.source.error(tree, cause, LimitError)
+            return sort
         if name in ("ℕ", "N", "Nat"):
             raise self.error(name, f"{name} is not a sort; write `n in Int, n >= 0` or `n >= 1`")
         error = self.unknown(name, "sort", SORT, BASE_SORTS)
@@ -232,6 +237,12 @@ def _size(term: Term, sizes: dict[Term, int]) -> int:
     if term not in sizes:
         sizes[term] = 1 + sum([_size(arg, sizes) for arg in term.args])
     return sizes[term]
+
+
+def _sort_size(sort: Sort) -> int:
+    if isinstance(sort, Arrow):
+        return _sort_size(sort.argument) + _sort_size(sort.result)
+    return 1 if isinstance(sort, str) else 1 + sum([_sort_size(part) for _, part in sort.fields])
 
 
 def _converted(term: Term, sort: Sort) -> Term | None:

@@ -46,11 +46,13 @@ _LOOKALIKES = {
     "⇒": "⟹",
     "⇔": "⟺",
     "->": "→↦",
-    "": "\ufeff\u200b\u2060\u00ad",
+    "": "\ufeff\u200b\u2060",  # not the soft hyphen, which some PDFs give for a minus sign
 }
 _PLAIN = {sign: plain for plain, signs in _LOOKALIKES.items() for sign in signs}
 QUOTED = r'"(?:\\.|[^"\\])*"|“[^”]*”'
 _PROSE = re.compile(rf"{QUOTED}|#[^\n]*")
+# Editors differ on whether these end a line, or turn its text around.
+_UNSEEN = re.compile("[\v\f\x85\u2028\u2029\u202d\u202e\u2066-\u2068]")
 _OPERAND = {"NAME", "NUMBER", "COEFFICIENT", "OPEN"}
 _CLOSERS = {"RPAR": "')'", "RSQB": "']'", "THEN": "'then'", "ELSE": "'else'", "COLON": "':'"}
 
@@ -80,6 +82,10 @@ class Source(NamedTuple):
 def clean(text: str) -> str:
     """Plain spellings for what word processors and PDFs produce. Quoted text is left alone."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
+    for prose in _PROSE.finditer(text) if _UNSEEN.search(text) else ():
+        if prose[0][0] == "#" and (found := _UNSEEN.search(prose[0].rstrip())):
+            line, sign = text.count("\n", 0, prose.start()) + 1, f"U+{ord(found[0]):04X}"
+            raise Error(f"line {line}: a comment holds {sign}, which can make it look like code")
     if text.isascii():
         return text
     return re.sub(rf"({_PROSE.pattern})|[^\0-\x7f]", lambda at: at[1] or _plain(at[0]), text)

@@ -10,13 +10,16 @@ from functools import cached_property
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..kernel.definedness import definition_conditions
 from ..kernel.errors import Error, Refusal
 from ..kernel.normal import normal
 from ..kernel.rules import Theorem
-from ..kernel.terms import Term
+from ..kernel.terms import TRUE, Term
 from ..kernel.theory import Assumption, Theory, read_terms
+from ..kernel.work import Budget
 from ..language import (
     Claim,
+    Entry,
     Scope,
     is_built_in,
     layout,
@@ -135,6 +138,7 @@ class Verified(NamedTuple):
     granted: list[tuple[Assumption, Claim]]  # users' axioms and geometric facts
     definitions: list[str]
     redefined: list[str]  # built-in names to which the certificate gives another meaning
+    unchecked: list[str]  # definitions whose bodies have side conditions, which `check` shows
 
 
 def verify(certificate: Any) -> Verified:
@@ -158,21 +162,21 @@ def _verify(certificate: Any) -> Verified:
             "lemmas": list(lemmas),
             "proof": proof,
         }:
-            scope, names = _read_definitions(definitions)
+            scope, entries = _read_definitions(definitions)
         case _:
             raise Error(f"this is not a certificate, which has the fields {', '.join(_CONTENT)}")
-    claim = parse_claim(text, given, scope)
+    claim, budget = _read_claim(text, given, scope), Budget()
     texts, theory, granted = [given, text], Theory(), []
     for item in assumptions:
         match item:
             case {"kind": "rule" | "axiom", "name": str(name), "statement": list(table)}:
-                statement = _read_statement(table)
+                statement = budget.run(_read_statement, table)
                 theory.assume(statement, _built_in(name, statement))
             case {"kind": kind, "name": str(name), "given": str(), "claim": str()} if (
                 kind in GRANTED
             ):
                 granted.append(
-                    (Assumption(name, kind), parse_claim(item["claim"], item["given"], scope))
+                    (Assumption(name, kind), _read_claim(item["claim"], item["given"], scope))
                 )
                 theory.assume(granted[-1][1].statement, granted[-1][0])
                 texts += [item["given"], item["claim"]]
@@ -182,7 +186,7 @@ def _verify(certificate: Any) -> Verified:
         match item:
             case {"name": str(name), "statement": list(table), "proof": steps}:
                 try:
-                    theory.prove(_read_statement(table), steps)
+                    theory.prove(budget.run(_read_statement, table), steps)
                 except Refusal as refusal:
                     raise Refusal(f"lemma {name}: {refusal}") from None
             case _:
@@ -190,23 +194,43 @@ def _verify(certificate: Any) -> Verified:
     beneath = theory.prove(claim.statement, proof)
     if certificate.get("checksum") != checksum(certificate):
         raise Refusal("the certificate was edited: its checksum does not match")
+    names = [entry.name for entry in entries]
     names += re.findall(r"(?<![\w'])let\s+([\w']+)", masked(clean("\n".join(texts))))
     redefined = sorted(filter(is_built_in, set(names)))
-    return Verified(claim, beneath, [x for x in granted if x[0] in beneath], definitions, redefined)
+    unchecked = [entry.name for entry in entries if budget.run(_has_conditions, entry)]
+    used = [x for x in granted if x[0] in beneath]
+    return Verified(claim, beneath, used, definitions, redefined, unchecked)
 
 
-def _read_definitions(sources: list[Any]) -> tuple[Scope, list[str]]:
+def _read_claim(text: str, given: str, scope: Scope) -> Claim:
+    """A name can hide another, so the claim as it will be shown must mean the same."""
+    claim = parse_claim(text, given, scope)
+    shown = _texts(claim)
+    if shown != (given, text):
+        again = parse_claim(shown[1], shown[0], scope)
+        if normal(again.statement) is not normal(claim.statement):
+            raise Refusal("one name stands for two things, so the claim cannot be shown truly")
+    return claim
+
+
+def _has_conditions(entry: Entry) -> bool:
+    found = definition_conditions(entry.value.term) if entry.kind == "define" else []
+    return any(normal(condition.formula()) is not TRUE for condition in found)
+
+
+def _read_definitions(sources: list[Any]) -> tuple[Scope, list[Entry]]:
     if len(sources) > MAX_DEFINITIONS:
         raise Error(f"a certificate has at most {MAX_DEFINITIONS:,} definitions")
-    scope, names = standard(), []
+    scope, entries = standard(), []
     for number, source in enumerate(sources, 1):
         name = f"definition {number}"
         pieces = layout.entries(clean(source), name) if isinstance(source, str) else []
         if len(pieces) != 1 or pieces[0].keyword not in _DEFINING:
             raise Refusal(f"{name} is not one definition")
-        scope = read_source(source, name, scope).scope
-        names.append(pieces[0].name)
-    return scope, names
+        module = read_source(source, name, scope)
+        scope = module.scope
+        entries += module.entries
+    return scope, entries
 
 
 def _read_statement(table: list[Any]) -> Term:
