@@ -4,9 +4,9 @@ from math import prod
 
 from flint import fmpq_mpoly
 
-from ...kernel.polynomials import Polynomial, by_key, degree
+from ...kernel.polynomials import Monomial, Polynomial, by_key, degree
 from ...kernel.terms import Term
-from .algebra import atoms, is_number, to_flint
+from .algebra import UNITY, atoms, is_number, quotient, to_flint
 from .constants import PRECISIONS, is_closed, positive_constant
 from .facts import Fact, Summand, derived, is_strict
 from .intervals import Intervals
@@ -27,12 +27,29 @@ def plainly(bounds: Intervals, p: Polynomial, strict: bool) -> Fact | None:
         return enclosed and derived(p, relation, [(1, [enclosed])])
     if degree(p) < 2:
         return None
+    common = _common_factor(bounds, p)
+    if common:  # the kernel's work on a shift grows quickly with the degree
+        rest, edge = plainly(bounds, quotient(p, common), strict), bounds.least({common: UNITY})
+        if rest is not None and edge is not None:
+            factor = derived({common: UNITY}, ">", [(1, [edge.fact])])
+            return derived(p, relation, [(1, [factor, rest])])
+        return None
     names = atoms(p)
     if all(bounds.bound(x, 1) or bounds.bound(x, -1) for x in names):
         shifted = by_shift(bounds, to_flint(p, names), names, strict)
         if shifted is not None:
             return derived(p, relation, *shifted)
     return univariate(bounds, p, strict)
+
+
+def _common_factor(bounds: Intervals, p: Polynomial) -> Monomial:
+    """The product of the positive atoms that all terms share."""
+    common: list[Term] = []
+    for atom in dict.fromkeys(min(p, key=len)):
+        edge = bounds.bound(atom, 1)
+        if edge is not None and (edge.value, edge.fact.strict) > (0, False):
+            common += [atom] * min([monomial.count(atom) for monomial in p])
+    return tuple(common)
 
 
 def by_shift(
