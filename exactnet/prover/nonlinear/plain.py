@@ -45,9 +45,9 @@ def plainly(bounds: Intervals, p: Polynomial, strict: bool) -> Fact | None:
 def _common_factor(bounds: Intervals, p: Polynomial) -> Monomial:
     """The product of the positive atoms that all terms share."""
     common: list[Term] = []
-    for atom in dict.fromkeys(min(p, key=len)):
+    for atom in dict.fromkeys(next(iter(p))):
         edge = bounds.bound(atom, 1)
-        if edge is not None and (edge.value, edge.fact.strict) > (0, False):
+        if edge is not None and (edge.value > 0 or (edge.value == 0 and edge.fact.strict)):
             common += [atom] * min([monomial.count(atom) for monomial in p])
     return tuple(common)
 
