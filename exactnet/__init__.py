@@ -14,17 +14,23 @@ _NAMES = {
     "prover.certificates": ("verify",),
     "prover.verdict": ("Verdict",),
     "formats": ("load", "save"),
+    "formats.coq": ("to_coq",),
     "geometry": (
         *("pieces", "regions", "bounds", "lipschitz", "sup_error", "equivalent"),
         *("restrict", "plot", "plot_architecture", "Cell", "Extremum", "Pieces"),
     ),
-    "approximation": ("Approximation", "approximate"),
+    "approximation": (
+        *("approximate", "Approximation", "Construction", "Weight"),
+        *("Catalog", "CatalogFunction", "catalog_function", "lipschitz_function"),
+        *("lipschitz_catalog", "lipschitz_product_catalog", "product_catalog", "radial_catalog"),
+        *("CatalogNetwork", "approximate_catalog_network", "to_catalog_network"),
+        *(f"proposition_{number}" for number in range(28, 36)),
+    ),
     "approximation.smooth": ("ridge_decomposition", "ridge_power"),
 }
 
 if TYPE_CHECKING:
-    from .approximation import Approximation as Approximation
-    from .approximation import approximate as approximate
+    from .approximation import *  # noqa: F403
     from .approximation.smooth import ridge_decomposition as ridge_decomposition
     from .approximation.smooth import ridge_power as ridge_power
     from .checker.questions import prove as prove
@@ -32,6 +38,7 @@ if TYPE_CHECKING:
     from .checker.running import check as check
     from .formats import load as load
     from .formats import save as save
+    from .formats.coq import to_coq as to_coq
     from .geometry import Cell as Cell
     from .geometry import Extremum as Extremum
     from .geometry import Pieces as Pieces
