@@ -9,7 +9,7 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from enum import Enum
+from enum import StrEnum
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
@@ -44,7 +44,7 @@ CALL_STEPS, FRAMES_PER_CALL = 4, 60
 __all__ = ["Undecided", "Undefined", "call", "evaluate"]
 
 
-class Mode(Enum):
+class Mode(StrEnum):
     STRICT = "a failed side condition is an error"
     TOTAL = "the kernel's meaning, wherever it fixes one"
     TRUSTED = "inside a built-in definition whose `requires` holds"

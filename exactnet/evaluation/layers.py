@@ -19,6 +19,7 @@ EAGER_PARAMS = 400  # up to this size, computing a layer costs less than putting
 EAGER_ROWS = 8  # likewise for a block diagonal layer
 EXPANDED_TERMS = 1000  # a product with more is kept in factors
 RUN_STEPS = 32  # of fusing two of those block by block
+SHARED_COPIES = 16  # of a small block, whose rows are kept for other layers
 
 Entry = Any  # an int, an fmpq, a Fraction or a sympy expression
 Row = Mapping[int, Entry]
@@ -314,8 +315,12 @@ def _block_diagonal(blocks: Sequence[Layer], counts: Sequence[int]) -> Layer:
         start, cols = cols, cols + block.cols * count
         if count == 1:
             weights += [{j + start: w * factor for j, w in row.items()} for row in block.weights]
-        else:
+        elif block.rows * block.cols > EAGER_ROWS**2:
             weights += _copies(block, factor, range(start, cols, block.cols))
+        else:
+            shifts = range(start, cols, block.cols)
+            for first in range(0, count, SHARED_COPIES):
+                weights += _shared_copies(block, factor, shifts[first : first + SHARED_COPIES])
         biases += [bias * factor for bias in block.biases] * count
     return Layer(cols, weights, biases, denominator)
 
@@ -330,6 +335,10 @@ def _copies(block: Layer, factor: int, shifts: range) -> Sequence[Row]:
             for copy, column in zip(copies, columns, strict=True):
                 copy[column] = scaled
     return rows
+
+
+# Values that wait pass through the same identities, at the same place, in layer after layer.
+_shared_copies = lru_cache(maxsize=512)(_copies)
 
 
 def tiled_identity(d: int, down: int, across: int) -> Layer:
