@@ -242,6 +242,7 @@ class Tuner:
     def _shrunk(self, value: Number, genes: Genes) -> Genes:
         shrinker = Shrinker(Problem(self.at(value)), genes)
         with attempt(remaining() / 10), hastily():
+            shrinker.genes = shrinker.problem.point(genes).genes  # so that it knows their domains
             shrinker.run()
         return shrinker.genes
 

@@ -129,6 +129,12 @@ def test_a_greatest_constant_and_an_integer_one():
     assert (best.least, best.value, best.sharp) == (True, 10, True)
 
 
+def test_a_constant_over_all_networks():
+    claim = "params(f) <= C*depth(f)*max_width(f)^2"
+    best = best_constant(claim, "C", timeout=3)
+    assert best.refutation.status == "refuted" and Fraction(199, 100) < best.lower <= 2
+
+
 def test_no_constant_is_invented():
     assert best_constant("n^2 <= C*n", "C", "n in Int, n >= 1").value is None
     with pytest.raises(Error, match="no number called K"):
