@@ -6,13 +6,16 @@ from functools import lru_cache
 from ...kernel.arithmetic import comparison
 from ...kernel.errors import Refusal
 from ...kernel.normal import conjunction, conjuncts, negation, normal
+from ...kernel.polynomials import polynomial
 from ...kernel.rules import Equation, Theorem, assume, discharge, propagate, rewrite
-from ...kernel.terms import FALSE, TRUE, Term, called, node, subterms
+from ...kernel.sorts import INT
+from ...kernel.terms import FALSE, TRUE, Term, apply, called, node, subterms
 from ..logic import absurdity, generalized, instance, law
 from .context import Item, Simplified, Witness
 from .equality import orient
 from .extrema import extremum_bounds
 from .matching import choose_triggers, closed_parts, head, match, mentions
+from .ranges import INDEX
 from .rulebook import Rewrite, Universal, as_rewrites, is_clause, opened, premises_and_conclusion
 from .simplifier import Simplifier
 from .sums import lower_bounds
@@ -45,7 +48,7 @@ def _all_terms(formula: Term) -> frozenset[Term]:
 
 
 class Knowledge(Simplifier):
-    _noticing = _restating = 0
+    _noticing = _restating = _reading = 0
 
     def learn(self, theorem: Theorem, age: int) -> None:
         state, formula = self.state, theorem.conclusion
@@ -137,6 +140,13 @@ class Knowledge(Simplifier):
         self.state.sure, self.state.unsure = {}, {}
 
     def _record_universal(self, theorem: Theorem, age: int) -> None:
+        self._reading += 1  # its sums are only looked at, so only sizes need signs
+        try:
+            self._read_universal(theorem, age)
+        finally:
+            self._reading -= 1
+
+    def _read_universal(self, theorem: Theorem, age: int) -> None:
         """Triggers come from the fact as it stands, and as it reads once simplified."""
         state = self.state
         variables, body = opened(theorem.conclusion)
@@ -200,13 +210,28 @@ class Knowledge(Simplifier):
             yield from extremum_bounds(term)
         elif term.op in ("floor", "ceil"):
             yield law(f"{term.op}_bounds", *term.args)
-        elif term.op == "sum":
+        elif term.op == "sum" and self._may_have_sign(term):
             yield from lower_bounds(self, term)
         elif called(term) is not None:
             for universal in self.rulebook.bounds.get(head(term), ()):
                 binding = match(universal.triggers[0][0], term, universal.variables)
                 if binding is not None:
                     yield instance(universal.theorem, [binding[var] for var in universal.variables])
+
+    def _may_have_sign(self, total: Term) -> bool:
+        """Not if the summand is odd in a call about which nothing general is known."""
+        if self._reading and total.sort != INT:
+            return False
+        (monomial,) = polynomial(normal(apply(total.args[0], INDEX)))
+        for atom in monomial:
+            if atom.op == "app" and monomial.count(atom) % 2:
+                key, book, constant = atom.args[0], self.rulebook.meet(atom), called(atom)
+                general = key in book.bounds or key in book.triggered
+                local = any(key in _all_terms(formula) for formula in self.state.universals)
+                plain = constant is None or constant.body is None
+                if plain and not general and not local and not any(map(called, atom.args[1:])):
+                    return False
+        return True
 
     def _learn_plainly(self, theorem: Theorem) -> None:
         state = self.state

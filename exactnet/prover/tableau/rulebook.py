@@ -121,6 +121,6 @@ def as_rewrites(theorem: Theorem, variables: tuple[Term, ...], body: Term) -> li
         if right is None or binding is None or len(binding) < len(variables):
             continue
         varying = [side for side in others if any(v.value in side.free for v in variables)]
-        if all(side.height < left.height for side in varying):
+        if all(x.height < left.height and match(left, x, variables) is None for x in varying):
             rewrites.append(Rewrite(theorem, variables, conditions, left, right))
     return rewrites
