@@ -172,11 +172,11 @@ class Deferred(Layer):
         while pending:
             layer = pending[-1]
             if layer.recipe is not None:
+                check_size(layer.rows)  # before its operands fill the memory
                 build, operands = layer.recipe
                 if waiting := [a for a in operands if isinstance(a, Deferred) and a.recipe]:
                     pending += waiting
                     continue
-                check_size(layer.rows)
                 built = build(*operands)
                 for slot in _CONTENT:
                     setattr(layer, slot, getattr(built, slot))

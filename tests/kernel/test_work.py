@@ -100,4 +100,4 @@ def test_a_theory_has_one_budget_that_grows_with_its_proofs():
     with too_large():
         theory.prove(node("eq", doubled("add", ONE, 60), ONE), truth)
     with too_large():
-        theory.assume(node("eq", doubled("sub", number(5), 60), ONE), Assumption("b", "user"))
+        theory.assume(node("eq", doubled("add", number(5), 150), ONE), Assumption("b", "user"))
