@@ -6,8 +6,8 @@ infinitesimal, so a value is a pair (number, multiple of that infinitesimal).
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sized
+from typing import NamedTuple, TypeVar
 
 from flint import fmpq
 
@@ -17,6 +17,7 @@ from ..kernel.rules import Theorem
 from ..kernel.terms import Term, number
 from .clock import tick
 
+Key = TypeVar("Key")
 Value = tuple[fmpq, fmpq]
 NOTHING, ONE = fmpq(0), fmpq(1)
 
@@ -43,7 +44,8 @@ class Simplex:
         self._suspects: set[int] = set()  # basic unknowns that may be out of bounds
 
     def mark(self) -> tuple[int, ...]:
-        return tuple(map(len, (self._trail, self._values, self.columns, self._forms, self._read)))
+        tables: list[Sized] = [self._trail, self._values, self.columns, self._forms, self._read]
+        return tuple(map(len, tables))
 
     def undo(self, mark: tuple[int, ...]) -> None:
         """Take back the later comparisons, and the unknowns that came with them."""
@@ -136,7 +138,7 @@ class Simplex:
             row: dict[int, fmpq] = {}
             real = tiny = NOTHING
             for column, c in form.items():
-                _add_row(row, c, self._rows.get(column) or {column: ONE})
+                add_multiple(row, c, self._rows.get(column) or {column: ONE})
                 real, tiny = real + c * self._values[column][0], tiny + c * self._values[column][1]
             self._forms[key] = len(self._values)
             self._rows[len(self._values)] = row
@@ -181,7 +183,7 @@ class Simplex:
         new[leaving] = -scale
         for row in self._rows.values():
             if entering in row:
-                _add_row(row, row.pop(entering), new)
+                add_multiple(row, row.pop(entering), new)
         self._rows[entering] = new
 
 
@@ -189,7 +191,7 @@ def _short_of(value: Value, limit: Value, side: int) -> bool:
     return value < limit if side > 0 else value > limit
 
 
-def _add_row(row: dict[int, fmpq], factor: fmpq, other: dict[int, fmpq]) -> None:
+def add_multiple(row: dict[Key, fmpq], factor: fmpq, other: dict[Key, fmpq]) -> None:
     for column, c in other.items():
         total = row[column] + factor * c if column in row else factor * c
         if total:

@@ -15,6 +15,7 @@ from .logic import absurdity, generalized, instance, law, new_variable
 from .tableau import Branch
 from .tableau.context import Witness, eliminate
 from .tableau.rulebook import Rulebook
+from .tableau.splits import tighten_disequalities
 
 STEP_SECONDS = 30  # for one written step; a step that succeeds takes a small part of this
 NO_REASONS = Reasons()
@@ -63,7 +64,7 @@ class Script:
                     if part is not formula:
                         self.shown[part] = propagate(part, [theorem])
                 self.branch.suppose(theorem, CONTEXT)
-                while self.branch.settle() and self.branch.tighten_disequalities():
+                while self.branch.settle() and tighten_disequalities(self.branch):
                     pass
                 return leave(rest())
         finally:

@@ -143,7 +143,7 @@ def _blamed(stuck: Stuck, goals: Mapping[Term, Condition]) -> Condition | None:
 
 
 def _written(script: Script, claim: Claim, steps: Sequence[Step]) -> list[Theorem]:
-    """The claim and its side conditions. Those of the conclusion may use the proof's first steps."""
+    """The claim and its side conditions. The conclusion's may use the proof's first steps."""
     variables, premise = claim.variables, make("and", claim.hypotheses)
     opened = (*variables, premise) if claim.hypotheses else variables
     early, deferred = [], {}

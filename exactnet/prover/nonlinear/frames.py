@@ -15,10 +15,11 @@ from ...kernel.polynomials import Polynomial, degree
 from ...kernel.rules import Theorem
 from ...kernel.sorts import INT
 from ...kernel.terms import Term
+from ..linear import add_multiple
 from .algebra import NOUGHT, UNITY, atoms, constant, minus, plus, scaled, single, substitute, times
 from .facts import Fact, Summand, contradiction, derived, squared
 from .intervals import Intervals
-from .rays import GAIN, Vector, add_multiple, find_ray
+from .rays import GAIN, Vector, find_ray
 
 WIDTH = 13  # bits for an exponent; the top one stays clear, to catch a borrow
 FIELD = (1 << WIDTH) - 1

@@ -7,6 +7,7 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from ..clock import remaining, tick
+from ..linear import add_multiple
 from .algebra import NOUGHT, UNITY
 
 Vector = dict[int, fmpq]  # by row
@@ -105,15 +106,6 @@ def _exact(
                 values[basic] += factor * step
         rows[entering], values[entering] = new, step
     return None
-
-
-def add_multiple(row: Vector, factor: fmpq, other: Vector) -> None:
-    for j, c in other.items():
-        value = row[j] + factor * c if j in row else factor * c
-        if value:
-            row[j] = value
-        else:
-            del row[j]
 
 
 def as_float(x: fmpq) -> float:

@@ -15,10 +15,11 @@ import numpy as np
 from flint import fmpq
 
 from ..clock import tick
+from ..linear import add_multiple
 from .facts import Fact
 from .frames import Column, Frame, degree_of, multiply, product_of
 from .products import top_degree
-from .rays import Vector, add_multiple, as_float
+from .rays import Vector, as_float
 
 MAX_ROWS, MAX_ENTRIES, MAX_BASIS = 330, 7_000, 36
 MAX_UNPRUNED = 60_000

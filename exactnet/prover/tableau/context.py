@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...kernel.arithmetic import comparison, trichotomy
 from ...kernel.normal import conjuncts, negation, normal
@@ -66,7 +66,8 @@ class State:
     reach: int = 0  # the greatest age that the search works on so far
 
     def copy(self) -> State:
-        return State(*[v.copy() if isinstance(v, dict) else v for v in vars(self).values()])
+        parts: list[Any] = [v.copy() if isinstance(v, dict) else v for v in vars(self).values()]
+        return State(*parts)
 
 
 class Context(ABC):

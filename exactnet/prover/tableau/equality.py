@@ -1,4 +1,4 @@
-"""Equal arguments give equal values; vectors, layers, networks and maps with equal parts are equal."""
+"""Equal arguments give equal values; vectors, layers and networks are equal if their parts are."""
 
 from collections.abc import Hashable, Mapping
 from itertools import combinations

@@ -125,10 +125,10 @@ class Knowledge(Simplifier):
             state.absurd = self.simplex.add(theorem)
         if formula.op == "forall":
             self._record_universal(theorem, item.age)
-        elif formula.op == "eq" and not any(doubt.urgent for doubt in item.doubts):
-            if (pair := orient(formula)) is not None:
-                self.replace((*pair, theorem))
-                state.items[formula] = item._replace(defines=pair[0])
+        settled = formula.op == "eq" and not any(doubt.urgent for doubt in item.doubts)
+        if settled and (pair := orient(formula)) is not None:
+            self.replace((*pair, theorem))
+            state.items[formula] = item._replace(defines=pair[0])
 
     def replace(self, equation: Equation) -> None:
         self.state.equal[equation[0]] = equation

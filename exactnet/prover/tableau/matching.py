@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 
+from ...kernel.arithmetic import comparison
 from ...kernel.normal import normal
 from ...kernel.polynomials import combination, polynomial, spell
 from ...kernel.sorts import INT, REAL, fits
-from ...kernel.terms import BIG_OPERATORS, Term, make, node, number, replace, subterms
+from ...kernel.terms import BIG_OPERATORS, SIGNATURES, Term, make, node, number, replace, subterms
 
 Binding = dict[Term, Term]
 Same = Callable[[Term, Term], bool]
@@ -13,6 +14,19 @@ Same = Callable[[Term, Term], bool]
 
 def is_number(term: Term) -> bool:
     return term.sort in (INT, REAL)
+
+
+def is_numeric(literal: Term) -> bool:
+    return comparison(literal.args[0] if literal.op == "not" else literal) is not None
+
+
+def is_plain(literal: Term) -> bool:
+    """Whether it is a comparison about which the simplex knows all there is."""
+    found = comparison(literal.args[0] if literal.op == "not" else literal)
+    return found is not None and all(
+        len(monomial) < 2 and not any(atom.op in SIGNATURES for atom in monomial)
+        for monomial in found[0]
+    )
 
 
 def head(term: Term) -> Hashable:
@@ -50,7 +64,7 @@ def match(
     same: Same = lambda left, right: False,
     aliases: Mapping[Term, Sequence[Term]] | None = None,
 ) -> Binding | None:
-    """Extend `start` so that the pattern is the term, or is the `same` in the places that differ."""
+    """Extend `start` so that the pattern is the term, or the `same` where they differ."""
     binding = dict(start or {})
     names = {var.value for var in variables}
     equations: list[tuple[Term, Term]] = []

@@ -58,8 +58,9 @@ class Rulebook:
             rewrites, universal = _compile(fact)
             for rule in rewrites:
                 self.rewrites.setdefault(head(rule.left), []).insert(0, rule)
-                for arg in rule.left.args[1:] if (outer := called(rule.left)) else ():
-                    self.constructors.setdefault(head(arg), set()).add(outer.name)
+                if (outer := called(rule.left)) is not None:
+                    for arg in rule.left.args[1:]:
+                        self.constructors.setdefault(head(arg), set()).add(outer.name)
             if universal is not None:
                 (first, *others), *_ = universal.triggers
                 primitive = fact.kind == "rule" and not others and called(first) is not None

@@ -1,12 +1,11 @@
-"""Rewriting a term with what the branch knows: decided conditions, equations, rules, definitions."""
+"""Rewriting a term by what the branch knows: conditions, equations, rules, definitions."""
 
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ...kernel.arithmetic import comparison, trichotomy
+from ...kernel.arithmetic import trichotomy
 from ...kernel.errors import Refusal
 from ...kernel.normal import negation, normal
-from ...kernel.polynomials import degree
 from ...kernel.rules import Equation, congruence, propagate, unfold
 from ...kernel.rules import meaning as meaning_of
 from ...kernel.sorts import BOOL, NET, Arrow
@@ -257,8 +256,3 @@ def chain(term: Term, first: Simplified, second: Simplified) -> Simplified:
 
 def merged(*groups: Sequence[Doubt]) -> tuple[Doubt, ...]:
     return tuple(dict.fromkeys([doubt for group in groups for doubt in group]))
-
-
-def is_linear(formula: Term) -> bool:
-    found = comparison(formula.args[0] if formula.op == "not" else formula)
-    return found is not None and degree(found[0]) <= 1

@@ -1,19 +1,18 @@
 """Facts that relate the sums, products and maxima on a branch to each other and to their terms."""
 
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 
 from ...kernel.arithmetic import comparison
 from ...kernel.errors import Refusal
 from ...kernel.normal import normal
 from ...kernel.polynomials import polynomial, spell
-from ...kernel.rules import Theorem, assume, propagate
+from ...kernel.rules import Theorem, assume
 from ...kernel.sorts import INT
 from ...kernel.terms import ONE, ZERO, Term, apply, bind, make, node, number
 from ..logic import generalized, law, new_variable
 from .context import Context, Simplified
 from .matching import match, solve
-from .ranges import INDEX, at_most, in_range, index_arguments, over, plus, reindexed, split, summed
+from .ranges import INDEX, at_most, in_range, index_arguments, plus, reindexed, split, summed
 from .rulebook import premises_and_conclusion
 
 Terms = Mapping[Term, int]  # with their ages
@@ -45,7 +44,7 @@ def _minus(function: Term, constant: Term) -> Term:
 
 
 def lower_bounds(context: Context, term: Term) -> list[Theorem]:
-    """That a sum of nonnegative terms is nonnegative; of positive integers, at least their count."""
+    """A sum of nonnegative terms is nonnegative; of positive integers, at least their count."""
     function, lo, hi = term.args
     sign = termwise(context, function, lo, hi, "ge", 0)
     if sign is None:
