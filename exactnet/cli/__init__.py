@@ -18,6 +18,7 @@ COMMANDS = {
     "check": "check proof files, or the bundled suite",
     "prove": "prove a claim for all sizes, or find a counterexample",
     "verify": "replay a certificate with the kernel alone",
+    "coq": "export certificates to Coq, for a second check",
     "query": "give a proved closed form or an exact value",
     "best": "find the best constant in an inequality",
     "repl": "work interactively, or from standard input",

@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> Report:
 
 
 def _report(path: str, assume: bool) -> Report:
-    certificate = _read(path)
+    certificate = read_certificate(path)
     try:
         found = verify(certificate)
     except Error as error:
@@ -78,7 +78,7 @@ def _report(path: str, assume: bool) -> Report:
     return Report(f"{status}: {claim}\n" + indent("\n".join(lines), "  "), data, EXIT_CODES[status])
 
 
-def _read(path: str) -> Any:
+def read_certificate(path: str) -> Any:
     def integer(digits: str) -> int:
         if len(digits) > MAX_POSITION_DIGITS:
             raise LimitError(f"{path}: an integer has over {MAX_POSITION_DIGITS} digits")
