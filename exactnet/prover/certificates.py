@@ -11,7 +11,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..kernel.definedness import definition_conditions
-from ..kernel.errors import Error, Refusal
+from ..kernel.errors import Error, LimitError, Refusal
 from ..kernel.normal import normal
 from ..kernel.rules import Theorem
 from ..kernel.terms import TRUE, Term
@@ -214,8 +214,11 @@ def _read_claim(text: str, given: str, scope: Scope) -> Claim:
 
 
 def _has_conditions(entry: Entry) -> bool:
-    found = definition_conditions(entry.value.term) if entry.kind == "define" else []
-    return any(normal(condition.formula()) is not TRUE for condition in found)
+    try:
+        found = definition_conditions(entry.value.term) if entry.kind == "define" else []
+        return any(normal(condition.formula()) is not TRUE for condition in found)
+    except LimitError:
+        return True
 
 
 def _read_definitions(sources: list[Any]) -> tuple[Scope, list[Entry]]:

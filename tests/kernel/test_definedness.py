@@ -116,3 +116,33 @@ def test_what_a_definition_must_show(source, needs):
     else:
         constant = read_source(f"define {source}", scope=prelude()).scope.constant("f")
     assert together(definition_conditions(constant)) is normal(t(needs))
+
+
+def test_a_family_keeps_its_values_while_its_range_is_watched():
+    source = "define f(r in Int, W[1..r, 1..r] in Int) = W[1, W[1, r]]"
+    found = definition_conditions(read_source(source, scope=prelude()).scope.constant("f"))
+    r, W = found[0].scope[:2]
+    inner = call(W, t("1"), r)
+    wanted = node("and", node("ge", r, t("1")), node("ge", inner, t("1")), node("le", inner, r))
+    assert normal(wanted) in [normal(condition.needs) for condition in found]
+
+
+def test_a_measure_takes_only_the_parameters():
+    source = "define f(k in Int) in Real -> Real decreasing k = u -> f(k - 1)(u)"
+    [descent, _] = definition_conditions(read_source(source, scope=prelude()).scope.constant("f"))
+    assert normal(descent.formula()) is normal(t("forall k in Int, u in Real: k >= 1"))
+
+
+def names(found):
+    return [item.value[0] for item in found.scope if item.op == "var"]
+
+
+def test_a_condition_uses_the_names_that_were_written():
+    written = t("forall u in Real: sum(1/(u + k), k, 1, n) > 0")
+    assert names(next(conditions(written))) == ["u", "k"]
+    assert names(next(conditions(normal(written)))) == ["x", "j"]
+    log2 = prelude().constant("log2")
+    assert names(definition_conditions(const("f", [INT], REAL, lam(n, t("1/n"))))[0]) == ["n"]
+    assert names(definition_conditions(const("f", [REAL], REAL, log2))[0]) == ["x"]
+    factorials = node("sum", prelude().constant("factorial"), n, n)
+    assert names(next(conditions(factorials))) == ["j"]

@@ -14,6 +14,7 @@ from kernel_terms import F, P, call, free, j, lam, m, n, t, x, y
 
 from exactnet.kernel.errors import LimitError
 from exactnet.kernel.normal import normal
+from exactnet.kernel.polynomials import polynomial
 from exactnet.kernel.sorts import BOOL, INT, REAL, Arrow, Structure, fits
 from exactnet.kernel.terms import FALSE, TRUE, ZERO, bind, make, node, number
 
@@ -204,6 +205,7 @@ def test_rounding_keeps_every_solution(op, other):
         ("2^101", "2*2^100"),
         ("floor(n) + ceil(m) + floor(-1/2) + ceil(1/2) + abs(-2)", "n + m + 2"),
         ("max(x, x + 1) + min(y, y + 1)", "x + y + 1"),
+        ("max(x + 1/2, x)", "x + 1/2"),
         ("max(x, y)", "max(y, x)"),
         ("sum(x*k + F(k), k, 1, n)", "x*sum(i, i, 1, n) + sum(F(i), i, 1, n)"),
         ("sum(k, k, 1, 32)", "528"),
@@ -238,6 +240,8 @@ def test_what_is_free_in_a_proof(one, other):
         ("x^(1/2)", "pow"),
         ("1/x^0.5", "inv"),
         ("1/x^101", "inv"),
+        ("1/x^n", "inv"),
+        ("(x + y + n + m + 1)^(-17)", "pow"),
         ("sum(k, k, 1, 33)", "sum"),
         ("largest(k, k, 1, 0)", "largest"),
         ("2x == 1", "eq"),
@@ -254,3 +258,29 @@ def test_a_function_is_shortened_only_if_it_stays_the_same_function():
     diagonal = lam(x, call(H, t("floor(x)"), x))
     assert normal(diagonal).op == "lambda"
     assert normal(lam(n, x, call(H, n, x))) is H
+
+
+def test_only_a_function_is_shortened():
+    holds = free("holds", Arrow(INT, BOOL))
+    assert normal(bind("forall", [n], call(holds, n))).op == "forall"
+
+
+def test_a_function_takes_its_arguments_one_at_a_time():
+    assert normal(call(lam(n, x, t("n - x")), m)) is normal(lam(x, t("m - x")))
+
+
+def test_fields():
+    assert normal(make("field", [make("record", [n, x], PAIR)], 1)) is x
+    unknown = make("field", [free("p", PAIR)], 1)
+    assert normal(unknown) is unknown
+
+
+def test_a_large_negative_power_keeps_its_base():
+    for base, exponent in [(number(3), -500_001), (x, -101)]:
+        large = node("pow", base, number(exponent))
+        assert normal(large) is large
+
+
+def test_a_polynomial_is_read_from_its_term():
+    assert polynomial(ZERO) == {}
+    assert polynomial(node("add", x, x, ZERO, number(5))) == {(x,): 2, (): 5}

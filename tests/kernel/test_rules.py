@@ -59,6 +59,7 @@ def test_only_a_complete_formula_is_assumed(term):
     [
         ("Q", ["P", "P implies Q"]),
         ("R", ["Q implies R", "P implies Q", "P"]),
+        ("x > 0", ["P", "P implies Q", "Q implies R", "R implies y > 0", "y > 0 implies x > 0"]),
         ("P", ["P and Q"]),
         ("P and Q", ["P", "Q"]),
         ("P or Q", ["Q"]),
@@ -83,6 +84,8 @@ def test_propagate(goal, premises):
         ("false", ["true"]),
         ("false", ["not P", "not (forall z in Real: z > x)"]),
         ("P", []),
+        ("R", ["P or Q", "P implies R"]),
+        ("R", ["P or Q", "Q implies R"]),
     ],
 )
 def test_propagate_refuses_what_does_not_follow(goal, premises):
@@ -125,7 +128,7 @@ def test_generalize():
     shows(theorem, "forall z in Real: P or z > 0", P)
     with refused("a hypothesis speaks of it"):
         generalize(x, propagate(t("x > 0"), [given("x > 0"), assume(P)]))
-    with refused("only a variable"):
+    with refused("only a variable can be arbitrary"):
         generalize(ONE, assume(P))
 
 
@@ -219,6 +222,7 @@ def test_square_and_trichotomy():
         ("n < 1", "-n", ">="),
         ("n > 1", "n - 2", ">="),
         ("x == 1", "x - 1", "=="),
+        ("n == 1", "n - 1", "=="),
     ],
 )
 def test_how_a_comparison_is_read(text, side, relation):
@@ -277,6 +281,8 @@ def test_contradict(summands, shifts):
         ([("1", "x != 0")], [], "not a comparison"),
         ([("1", "F == G")], [], "not a comparison"),
         ([("1", "not P")], [], "not a comparison"),
+        ([("1", "x >= 0 and y >= 0")], [], "not a comparison"),
+        ([("1", "forall u in Real: u*u >= x")], [], "not a comparison"),
         ([("1", "x < 0")], ["x >= y"], "single atom"),
         ([("1", "x < 0")], ["x^2 >= 0"], "single atom"),
     ],

@@ -137,7 +137,7 @@ def test_keys_tell_small_terms_apart():
 
 
 def test_the_nesting_limit():
-    term = x
+    term = free("innermost", REAL)
     for _ in range(terms.MAX_NESTING - 1):
         term = node("add", ONE, term, ONE)
     with pytest.raises(LimitError, match="nested"):
@@ -152,6 +152,8 @@ def test_binding_and_opening():
     assert lift(make("lambda", [both], ("j", INT)), 2).args[0] is node("sub", bound(3), bound(0))
     moved = instantiate(make("lambda", [both], ("j", INT)), [bound(0)])
     assert moved.args[0] is both
+    outer = make("lambda", [node("sub", bound(2), bound(0))], ("j", INT))
+    assert instantiate(outer, [n]).args[0] is both
     with pytest.raises(Refusal, match="expected Int"):
         instantiate(both, [x, x])
     for variables, body in [([ONE], x), ([n], bound(0))]:
@@ -167,3 +169,11 @@ def test_helpers():
     assert call(call(two, n), j) is node("app", two, n, j) and call(two) is two
     assert fresh("x", INT, t("x + y"), free("x'", BOOL)) is free("x''", INT)
     assert list(terms.subterms(t("abs(x) + x + y"))) == [t("abs(x) + x + y"), t("abs(x)"), x, y]
+
+
+def test_a_shared_part_is_rebuilt_once():
+    term, seen = x, []
+    for _ in range(12):
+        term = node("add", term, term)
+    terms.transform(term, lambda part, _: seen.append(part))
+    assert len(seen) == 25

@@ -96,7 +96,7 @@ def test_a_theory_has_one_budget_that_grows_with_its_proofs():
     theory._budget.steps = 0
     theory.assume(node("or", FALSE, node("le", ONE, ONE)), Assumption("a", "user"))
     theory.prove(TRUE, truth)
-    assert 0 < theory._budget.steps < 3 * work.STEPS_PER_ENTRY
+    assert 2 * work.STEPS_PER_ENTRY < theory._budget.steps < 3 * work.STEPS_PER_ENTRY
     with too_large():
         theory.prove(node("eq", doubled("add", ONE, 60), ONE), truth)
     with too_large():
