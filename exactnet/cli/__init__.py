@@ -6,6 +6,7 @@ import gc
 import io
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -90,12 +91,5 @@ def _run(words: list[str]) -> Report:
 
 
 def _protect_signs(words: list[str]) -> list[str]:
-    """argparse takes `-x^2<=0` and `-1:1` for options, unless they hold a space."""
-    return [
-        f" {word}" if word[:1] == "-" and word[1:2] != "-" and _is_formula(word[1:]) else word
-        for word in words
-    ]
-
-
-def _is_formula(text: str) -> bool:
-    return text[:1].isdigit() or any(sign in text for sign in "()^*+<>=:")
+    """argparse takes `-x` and `-1:1` for options, unless they hold a space."""
+    return [f" {word}" if re.match("-[^-]", word) and word != "-h" else word for word in words]

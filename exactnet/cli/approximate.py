@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import re
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 
@@ -20,8 +19,6 @@ SHOWN_WIDTHS = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    # Without this, argparse takes a value such as -1:1 for an option.
-    parser._negative_number_matcher = re.compile(r"-[^-]")
     add = parser.add_argument
     add("target", help="a formula in x1, x2, ..., or in x[i] and their number d")
     sides = "one for each input, or for all"

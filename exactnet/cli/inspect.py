@@ -24,8 +24,6 @@ LONGEST_NUMBER, SHOWN_ITEMS = 24, 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    # Without this, argparse takes a value such as -1:1 for an option.
-    parser._negative_number_matcher = re.compile(r"-[^-]")
     add = parser.add_argument
     add("network", help="a .json, .onnx or .nnet file, or an expression such as 'max_net(3)'")
     add("--box", nargs="+", action="extend", metavar="LO:HI", help="one for each input, or for all")

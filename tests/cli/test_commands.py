@@ -24,6 +24,7 @@ def run(capsys, tmp_path, monkeypatch):
     ("words", "code", "status"),
     [
         (["prove", "-x^2<=0"], 0, "proved"),
+        (["query", "-x", "--given", "x == 1"], 0, "proved"),
         (["prove", "x + y > 0", "--given", "x > 0", "--given", "y > 0"], 0, "proved"),
         (["prove", "n^2 > n", "--given", "n in Int"], 1, "refuted"),
         (["prove", "1/x > 0"], 2, "error"),
