@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..files import read_text, write_atomically
-from ..kernel.errors import Error
+from ..kernel.errors import Error, LimitError
 from ..kernel.sorts import BOOL
 from ..language import Claim, Scope, as_text, parse_given, parse_term, read_source, standard
 from ..language.syntax import clean, masked
@@ -169,7 +169,11 @@ class Session:
             for rows, bias in network.layers
         ]
         body = ",\n    ".join(layers)
-        self._enter(f"define {name} = layers(\n    {body})", checked=False)
+        try:
+            self._enter(f"define {name} = layers(\n    {body})", checked=False)
+        except LimitError:
+            cause = f"its {network.params:,} parameters are too many to write out in a claim"
+            raise LimitError(f"{path}: {cause}; use `exactnet inspect` or Python") from None
         return _said(f"{name} is a network of architecture {tuple(network.architecture)}")
 
     def _save(self, text: str) -> Answer:

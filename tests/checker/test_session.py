@@ -8,6 +8,12 @@ def run(session, text):
     return [session.execute(statement) for statement in statements(text.splitlines())]
 
 
+def test_a_network_too_large_for_the_language_is_refused_by_name(tmp_path):
+    en.save(en.Network([([[10**99] * 101] * 100, [0] * 100)]), tmp_path / "large.json")
+    with pytest.raises(en.LimitError, match="large.json: its 10,200 parameters .* inspect"):
+        Session().load_network("f", tmp_path / "large.json")
+
+
 def test_saved_work_checks(tmp_path, proof_file):
     lemmas = proof_file("define cube(x in Real) = x^3\n", "lemmas.proof")
     en.save(en.Network([([[1, "1/3"]], [2])]), tmp_path / "net.json")
