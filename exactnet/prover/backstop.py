@@ -1,5 +1,6 @@
 """A time limit that also holds in code that never looks at the clock."""
 
+import gc
 import signal
 import threading
 from collections.abc import Iterator
@@ -25,6 +26,17 @@ def _ring(_: int, frame: FrameType | None) -> None:
 
 
 @contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A search makes many small objects and few cycles, and a collected term is built again."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(thresholds[0] and max(thresholds[0], 200_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@contextmanager
 def hard_limit(seconds: float) -> Iterator[None]:
     """Like `time_limit`. Only the main thread gets the signal, and only if no timer is running."""
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
@@ -35,7 +47,7 @@ def hard_limit(seconds: float) -> Iterator[None]:
         and threading.current_thread() is threading.main_thread()
         and signal.getitimer(signal.ITIMER_REAL)[0] == 0
     )
-    with time_limit(min(seconds, LONGEST_SECONDS)):
+    with time_limit(min(seconds, LONGEST_SECONDS)), _collecting_seldom():
         if not available:
             yield
             return
