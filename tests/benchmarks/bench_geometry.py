@@ -11,7 +11,6 @@ import multiprocessing
 import os
 import resource
 import subprocess
-import time
 from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
@@ -19,8 +18,8 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would count as CPU time
 
-import numpy as np
 from flint import fmpq
+from measuring import random_layers, timed
 
 from exactnet import geometry, networks
 from exactnet.formats import load
@@ -38,24 +37,6 @@ start = spent()
 complex.bfs(cube_radius=1, cube_mode="intersect", nworkers=1, verify=False, verbose=0)
 print(spent() - start, len(complex))
 """
-
-
-def timed(job, runs=3):
-    times = []
-    for _ in range(runs):
-        start = time.process_time()
-        result = job()
-        times.append(time.process_time() - start)
-    return min(times), result
-
-
-def random_layers(widths):
-    """As PyTorch initializes them."""
-    rng = np.random.default_rng()
-    return [
-        tuple((rng.uniform(-1, 1, shape) / n**0.5).astype("f4") for shape in ((m, n), m))
-        for n, m in pairwise(widths)
-    ]
 
 
 def propagated_knots(f, radius):
@@ -174,7 +155,7 @@ def acas():
 def main(arguments=()):
     parser = argparse.ArgumentParser()
     parser.add_argument("--relucent", metavar="PYTHON")
-    parser.add_argument("--z3-seconds", type=int, default=60)
+    parser.add_argument("--z3-seconds", type=int, default=10)
     parser.add_argument("--only", default="")
     args = parser.parse_args(arguments)
 

@@ -4,25 +4,17 @@ import os
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would count as CPU time
 
-import time
 import tracemalloc
 from itertools import pairwise
 
 import numpy as np
 from flint import fmpq, fmpq_mat
+from measuring import timed
 from sympy import QQ
 from sympy.polys.matrices import DomainMatrix
 
 import exactnet as en
-
-
-def timed(job, runs=5):
-    times = []
-    for _ in range(runs):
-        start = time.process_time()
-        result = job()
-        times.append(time.process_time() - start)
-    return min(times), result
+from exactnet.evaluation.layers import _shared_copies
 
 
 def rational_matrix(array):
@@ -80,9 +72,14 @@ def sympy_max_net(d):
     return layers
 
 
+def own_max_net(d):
+    _shared_copies.cache_clear()  # no run may profit from the one before
+    return en.max_net(d).affine_maps
+
+
 def building(d):
-    ours, layers = timed(lambda: en.max_net(d).affine_maps)
-    theirs, expected = timed(lambda: sympy_max_net(d))
+    ours, layers = timed(lambda: own_max_net(d), 5)
+    theirs, expected = timed(lambda: sympy_max_net(d), 5)
     assert [dict(enumerate(a.weights)) for a in layers] == [dict(m.rep) for m, _ in expected]
     return ours, theirs
 
@@ -106,7 +103,7 @@ def main():
     print(f"{'job':26}{'exactnet':>10}{'peer':>10}{'ratio':>8}  peer")
     for job, peer, ours, theirs in rows:
         print(f"{job:26}{ours:9.4f}s{theirs:9.4f}s{theirs / ours:7.1f}x  {peer}")
-    print(f"max_net(200) allocates {peak_megabytes(lambda: en.max_net(200).affine_maps):.0f} MB")
+    print(f"max_net(200) allocates {peak_megabytes(lambda: own_max_net(200)):.0f} MB")
 
 
 if __name__ == "__main__":

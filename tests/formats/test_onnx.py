@@ -185,7 +185,9 @@ def test_rounding_agrees_with_hardware(x, ratio, exponent):
 
 
 @shared
-@pytest.mark.parametrize("path", sorted(SHARED.glob("*.onnx")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(SHARED.glob("*.onnx")), ids=lambda p: getattr(p, "stem", "")
+)
 def test_public_files(path):
     if "mandal" in path.name:
         with pytest.raises(Error, match="not a chain"):
