@@ -9,7 +9,7 @@ import exactnet as en
 
 CASES = [
     pytest.param(json.loads(line), id=f"{name}-{number}")
-    for name in ("identities", "lemmas", "analysis")
+    for name in ("identities", "lemmas", "analysis", "realizations")
     for number, line in enumerate((Path(__file__).parent / f"{name}.jsonl").open(), 1)
 ]
 
