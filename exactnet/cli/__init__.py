@@ -73,7 +73,7 @@ def _run(words: list[str]) -> Report:
         parser = _Parser(prog=f"exactnet {name}", description=COMMANDS[name], allow_abbrev=False)
         command.add_arguments(parser)
         parser.add_argument("--json", action="store_true", help="print one JSON document")
-        report: Report = command.run(parser.parse_intermixed_args(_protect_signs(rest)))
+        report: Report = command.run(parser.parse_intermixed_args(_protect_signs(rest, parser)))
         return report
     parser = _Parser(
         prog="exactnet",
@@ -90,6 +90,9 @@ def _run(words: list[str]) -> Report:
     return Report(f"exactnet {version}", {"version": version})
 
 
-def _protect_signs(words: list[str]) -> list[str]:
+def _protect_signs(words: list[str], parser: argparse.ArgumentParser) -> list[str]:
     """argparse takes `-x` and `-1:1` for options, unless they hold a space."""
-    return [f" {word}" if re.match("-[^-]", word) and word != "-h" else word for word in words]
+    options = re.findall(r"\[(-\w)\b", parser.format_usage())
+    return [
+        f" {word}" if re.match("-[^-]", word) and word not in options else word for word in words
+    ]

@@ -65,6 +65,12 @@ Ltac conjunction :=
 Lemma not_not (A : Prop) : (~ ~ A) = A.
 Proof. logic. Qed.
 
+Ltac clash :=
+  apply propositional_extensionality; split; intros H; decompose [and] (conj I H); contradiction.
+
+Lemma or_denial (A : Prop) {B C : Prop} : B = (~ C) -> (A \/ B) = ~ (~ A /\ C).
+Proof. intros ->. logic. Qed.
+
 Lemma implies_denial (A B : Prop) : (A -> B) = ~ (A /\ ~ B).
 Proof. logic. Qed.
 
@@ -217,7 +223,7 @@ Lemma sum_of_equal F {G lo hi s} :
   Sum G lo hi = s -> (forall k, F (Int_part (IZR k)) = G k) -> Sum F lo hi = s.
 Proof. intros <- H. f_equal. extensionality k. now rewrite <- H, Int_part_IZR. Qed.
 
-(* A polynomial with natural coefficients: `Step p q` is p + x*q, where p lacks the first value x. *)
+(* Natural coefficients only. `Step p q` is p + x*q, where p lacks the first value x. *)
 Inductive form := Constant (c : N) | Step (p q : form).
 Fixpoint horner (p : form) (values : list R) : R :=
   match p, values with

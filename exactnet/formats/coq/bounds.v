@@ -54,7 +54,8 @@ Proof.
   intros X lo hi H. checked. set (u := Q2R a) in *. set (v := Q2R b) in *.
   assert (inverse : forall p q, 0 < p * q -> p <= q -> / q <= / p).
   { intros p q ? ?. apply (Rmult_le_reg_r (p * q)); [easy|].
-    replace (/ q * (p * q)) with p by (field; nra). now replace (/ p * (p * q)) with q by (field; nra). }
+    replace (/ q * (p * q)) with p by (field; nra).
+    now replace (/ p * (p * q)) with q by (field; nra). }
   assert (0 < u * x /\ 0 < x * v /\ 0 < u * u /\ 0 < v * v) as (? & ? & ? & ?)
     by (destruct (Rle_dec 0 u); [assert (0 < u) | assert (v < 0)]; repeat split; nra).
   split; [apply Rle_trans with (/ v) | apply Rle_trans with (/ u)]; try now apply inverse.
@@ -109,7 +110,8 @@ Proof. intros H. eapply Rle_trans; [apply exp_below_exp | now apply exp_monotone
 
 Lemma exp_at_most n b x y : x <= Q2R b -> 0 <= y -> 1 <= y * Q2R (exp_low n (- b)) -> exp x <= y.
 Proof.
-  intros H Y L. assert (E : Q2R (exp_low n (- b)) <= exp (- x)) by (apply exp_at_least; checked; lra).
+  intros H Y L. assert (E : Q2R (exp_low n (- b)) <= exp (- x)) by (apply exp_at_least; checked;
+    lra).
   pose proof (exp_pos x). assert (exp x * exp (- x) = 1) by (rewrite exp_Ropp; field; lra).
   assert (1 <= y * exp (- x)) by nra. nra.
 Qed.
@@ -160,7 +162,8 @@ Proof. unfold Q2R. rewrite INR_IZR_INZ. apply Rmult_1_l. Qed.
 
 (* Of 2 arctan (1/3) + arctan (1/7), which is PI/4. *)
 Definition pi_series : nat -> Q := alternating (fun k =>
-  ((2 # 1) * raised (1 # 3) (S (2 * k)) + raised (1 # 7) (S (2 * k))) * (1 # Pos.of_succ_nat (2 * k)))%Q.
+  ((2 # 1) * raised (1 # 3) (S (2 * k)) + raised (1 # 7) (S (2 * k)))
+    * (1 # Pos.of_succ_nat (2 * k)))%Q.
 
 Lemma within_pi n lo hi :
   (Qle_bool lo ((4 # 1) * pi_series (S (2 * n))) && Qle_bool ((4 # 1) * pi_series (2 * n)) hi)%bool
@@ -186,7 +189,8 @@ Proof.
 Qed.
 
 Lemma within_cos {x a b} : within x a b -> forall n lo hi,
-  (Qle_bool (lo + (b - a)) (cos_series a (S (2 * n))) && Qle_bool (cos_series a (2 * n) + (b - a)) hi)%bool
+  (Qle_bool (lo + (b - a)) (cos_series a (S (2 * n)))
+    && Qle_bool (cos_series a (2 * n) + (b - a)) hi)%bool
   = true -> within (cos x) lo hi.
 Proof.
   intros [A B] n lo hi H. checked. rewrite !Q2R_cos_series in *. pose proof (cos_lipschitz _ _ A).
@@ -196,4 +200,6 @@ Proof.
 Qed.
 
 Lemma within_sin {x lo hi} : within (cos (x + -1 / 2 * PI)) lo hi -> within (sin x) lo hi.
-Proof. rewrite <- cos_neg, <- (cos_shift x). now replace (PI / 2 - x) with (- (x + -1 / 2 * PI)) by lra. Qed.
+Proof.
+  rewrite <- cos_neg, <- (cos_shift x). now replace (PI / 2 - x) with (- (x + -1 / 2 * PI)) by lra.
+Qed.

@@ -1,22 +1,21 @@
 """The file being written: named terms, facts about them, and what is assumed."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cache
-from importlib.resources import files
 from itertools import count
 from typing import Any, NamedTuple
 
 from ...kernel.errors import LimitError
-from ...kernel.sorts import Sort
+from ...kernel.sorts import LAYER, NET, VEC, Sort
 from ...kernel.terms import BINDERS, Constant, Term, subterms
 from . import syntax
+from .preamble import preamble, words
 from .syntax import Code, call, loaded, stored_type, value_type
 
 MAX_CHARACTERS = 50_000_000
 MAX_LITERAL_EXPONENT = 1_000  # a statement writes x ^ n up to here; Coq's n is unary
 
-_SOURCES = ("basics", "ranges", "elementary", "series", "bounds")  # each may use those before it
+_ABSTRACT = (VEC, LAYER, NET)
 
 Variable = tuple[Any, Sort]  # a name, or the index of a bound variable without its binder
 Names = tuple[str, ...]  # of the binders above a term, outermost first
@@ -53,6 +52,14 @@ class Document:
         if self._size > MAX_CHARACTERS:
             raise LimitError(f"the Coq file would have over {MAX_CHARACTERS:,} characters")
 
+    def text(self, *theorems: str) -> str:
+        body = [*self.declarations, "\n".join(self.lines), *theorems]
+        used = words("\n".join(body))
+        body[:0] = [f"Variables ({x} : Set) (some'{x} : {x})." for x in _ABSTRACT if x in used]
+        if used & {"Variable", "Hypothesis", *_ABSTRACT}:
+            body = ["Section Assumptions.", *body, "End Assumptions."]
+        return "\n\n".join([*preamble(used, self.assumed), *body])
+
     def assume(self, label: str, statement: Term) -> str:
         text, name = self.readable(statement).text, self.fresh("assumed")
         self.declarations.append(f"{syntax.comment(label)}\nHypothesis {name} : {text}.")
@@ -82,7 +89,7 @@ class Document:
         return call(named.name, *[self.variable(x, names) for x in named.variables])
 
     def constant(self, constant: Term) -> Code:
-        """Only the names of constants end in a prime, so they hide nothing and nothing hides them."""
+        """Only constants have names that end in a prime, so no other name is hidden."""
         definition = constant.value
         if definition not in self._constants:
             is_open = definition.body is None or definition.measure is not None
@@ -196,26 +203,3 @@ class Schema:
         lemma = document.once("l", text, "Lemma")
         proofs = [proof for _, proof in self._premises]
         return call(lemma, *map(document.show, self.unknowns), *proofs)
-
-
-@cache
-def library() -> Mapping[str, str]:
-    """The paragraphs of our Coq sources, in order, each by the name that it defines."""
-    sources = [files(__package__) / f"{name}.v" for name in _SOURCES]
-    paragraphs = "\n".join([source.read_text() for source in sources]).split("\n\n")
-    pattern = re.compile(r"^(?:Definition|Fixpoint|Lemma|Ltac) (\w+)", re.MULTILINE)
-    return {found[1]: text.strip() for text in paragraphs if (found := pattern.search(text))}
-
-
-def preamble(body: str) -> list[str]:
-    """As much of the library as the text uses."""
-
-    def words(text: str) -> set[str]:
-        return set(re.findall(r"[\w']+", re.sub(r"\(\*.*?\*\)", "", text, flags=re.DOTALL)))
-
-    wanted, found = words(body), []
-    for name, text in reversed(list(library().items())):
-        if name in wanted:
-            wanted |= words(text)
-            found.append(text)
-    return found[::-1]

@@ -33,7 +33,8 @@ Lemma exp_from x y : exp x = exp y * exp (x - y).
 Proof. rewrite <- exp_plus. f_equal. ring. Qed.
 
 Ltac prove_exp_tangent :=
-  intros x y; rewrite (exp_from x y); pose proof (exp_pos y); pose proof (exp_ineq1_le (x - y)); nra.
+  intros x y; rewrite (exp_from x y); pose proof (exp_pos y); pose proof (exp_ineq1_le (x - y));
+    nra.
 
 Ltac prove_exp_tangent_strict :=
   intros x y ?; rewrite (exp_from x y); pose proof (exp_pos y);

@@ -1,4 +1,4 @@
-"""The sign of a constant, by rational bounds on each of its parts, which Coq checks by computing."""
+"""The sign of a constant, by rational bounds on its parts, which Coq checks by computing."""
 
 from itertools import count
 from math import factorial

@@ -190,7 +190,7 @@ class Normalizer:
         if result is not FALSE:
             return self._fact(term, result, opened, "conjunction")
         denials = [y for x in term.args for y in conjuncts(x) if y.op in ("not", "false")]
-        return self._fact(term, result, opened + denials, "logic")
+        return self._fact(term, result, opened + denials, "clash")
 
     def _before_arguments(self, term: Term) -> Rewrite | None:
         match term.op, term.args:
@@ -201,10 +201,13 @@ class Normalizer:
             case "implies", (premise, conclusion):
                 result = node("not", node("and", premise, node("not", conclusion)))
                 return result, call("implies_denial", *map(self._show, term.args))
+            case "or", ():
+                return FALSE, SAME
             case "or", _:
-                denials = make("and", [node("not", arg) for arg in term.args])
-                result = node("not", denials)
-                return result, self._fact(term, result, [result, denials, *denials.args], "logic")
+                result = node("not", make("and", [node("not", arg) for arg in term.args]))
+                *others, last = map(self._show, term.args)
+                proof = call("eq_sym", call("not_not", last))
+                return result, reduce(lambda x, y: call("or_denial", y, x), others[::-1], proof)
             case "whole", (x,):
                 return node("floor", x), SAME
             case "exists", (body,):
@@ -262,7 +265,7 @@ class Normalizer:
                 return function, call("lambda_equal", "_ _", under(same))
             case "app", (function, *args):
                 return self._application(function, args)
-            case "field", (record,):
+            case "field", _:
                 return result, self.round_trip(result) if is_integral(term.sort) else SAME
             case (("sum" | "prod" | "largest"), _):
                 return self._range(term)

@@ -1,25 +1,19 @@
 """Certificates as self-contained Coq files."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from ...kernel.errors import Error, LimitError
 from ...kernel.normal import normal
-from ...kernel.sorts import LAYER, NET, VEC
 from ...kernel.terms import Term
 from ...kernel.theory import read_terms, replay
 from ...language import prelude
 from ...language.scope import FACT
 from ...prover.certificates import Verified, verify
-from .document import Document, has_literal_power, library, preamble
+from .document import Document, has_literal_power
+from .preamble import library
 from .steps import Replay
 from .syntax import Code, comment
-
-_IMPORTS = """From Coq Require Import QArith Qround Qreals Reals Machin Lra Lia.
-From Coq Require Import ClassicalEpsilon FunctionalExtensionality PropExtensionality.
-Local Open Scope R_scope.
-Local Strategy 100 [IZR Int_part Rmax Rmin Rabs sqrt exp ln sin cos PI epsilon]."""
 
 
 def to_coq(*certificates: Any) -> str:
@@ -105,19 +99,8 @@ class Export:
             f"{note}\nTheorem {name} :\n  {statement}.\nProof. {tactic} Qed."
             for name, (note, statement, tactic) in zip(names, self._claims, strict=True)
         ]
-        body = [*document.declarations, "\n".join(document.lines), *theorems]
-        used = "\n".join(body)
-        sorts = [x for x in (VEC, LAYER, NET) if re.search(rf"\b{x}\b", _uncommented(used))]
-        body[:0] = [f"Variables ({x} : Set) (some'{x} : {x})." for x in sorts]
-        if any(part.startswith("Variable") for part in body) or self.assumed:
-            body = ["Section Assumptions.", *body, "End Assumptions."]
         checks = f"Definition claims := ({', '.join(names)}).\n" * several
-        checks += f"Print Assumptions claim{'s' * several}."
-        return "\n\n".join([_header(self.assumed), _IMPORTS, *preamble(used), *body, checks]) + "\n"
-
-
-def _uncommented(text: str) -> str:
-    return re.sub(r"\(\*.*?\*\)", "", text, flags=re.DOTALL)
+        return f"{document.text(*theorems)}\n\n{checks}Print Assumptions claim{'s' * several}.\n"
 
 
 def _merged(statement: str) -> str:
@@ -127,11 +110,3 @@ def _merged(statement: str) -> str:
         binders.append(f"({found[1]})")
         statement = statement[found.end() :]
     return f"forall {' '.join(binders)},\n  {statement}" if binders else statement
-
-
-def _header(assumed: Sequence[str]) -> str:
-    lines = ["Written by exactnet. Check it with coqc. The theorem is at the end."]
-    if not assumed:
-        return comment(*lines, "It assumes nothing beyond Coq's standard library.")
-    lines.append("Beyond Coq's standard library it ASSUMES these, each as a Hypothesis below:")
-    return comment(*lines, *[f"- {label}" for label in assumed])

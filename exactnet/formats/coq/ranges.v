@@ -128,7 +128,8 @@ Lemma largest_is_value F lo hi : IZR lo <= IZR hi ->
 Proof.
   intros. enough (exists k, (lo <= k <= Z.max lo hi)%Z /\ F k = largest F (IZR lo) (IZR hi))
     as (k & ? & ?) by (exists k; integers; repeat split; try apply IZR_le; (easy || lia)).
-  clear H. along lo hi; [exists lo | destruct IH as (k & ? & <-); apply Rmax_case; [exists k | exists hi]];
+  clear H. along lo hi; [exists lo | destruct IH as (k & ? & <-); apply Rmax_case;
+    [exists k | exists hi]];
     split; (easy || lia).
 Qed.
 

@@ -18,7 +18,8 @@ Ltac rules :=
   | |- derivable_pt_lim (fun t => @?f t + @?g t) _ _ => apply (derivable_pt_lim_plus f g); rules
   | |- derivable_pt_lim (fun t => @?f t - @?g t) _ _ => apply (derivable_pt_lim_minus f g); rules
   | |- derivable_pt_lim (fun t => @?f t * @?g t) _ _ => apply (derivable_pt_lim_mult f g); rules
-  | |- derivable_pt_lim (fun t => ?g (@?f t)) _ _ => apply (derivable_pt_lim_comp f g); [rules | eauto]
+  | |- derivable_pt_lim (fun t => ?g (@?f t)) _ _ => apply (derivable_pt_lim_comp f g);
+    [rules | eauto]
   | |- _ => eauto
   end.
 
@@ -106,7 +107,8 @@ Ltac prove_exp_taylor_above :=
   pose proof (exp_sides x k) as K; rewrite H in K; lra.
 
 (* Of cos if `odd` is 0, and of sin if it is 1. *)
-Definition wave (odd n : nat) (x : R) : R := sum_f_R0 (fun k => (-1) ^ k * monomial (odd + 2 * k) x) n.
+Definition wave (odd n : nat) (x : R) : R :=
+  sum_f_R0 (fun k => (-1) ^ k * monomial (odd + 2 * k) x) n.
 
 Lemma next_slope (f : nat -> R -> R) n {x a} :
   derivable_pt_lim (fun t => sum_f_R0 (fun k => f k t) n) x a -> forall b,
@@ -136,7 +138,8 @@ Lemma sin_remainder n : (forall x, 0 <= x -> 0 <= (-1) ^ n * (wave 0 n x - cos x
   forall x, 0 <= x -> 0 <= (-1) ^ n * (wave 1 n x - sin x).
 Proof.
   intros H x X. pose proof derivable_pt_lim_sin.
-  eapply (grows (fun x => (-1) ^ n * (wave 1 n x - sin x)) _ x X); [| |intros t [T _]; exact (H t T)].
+  eapply (grows (fun x => (-1) ^ n * (wave 1 n x - sin x)) _ x X); [| |intros t [T _];
+    exact (H t T)].
   - rewrite sin_0, (proj2 (wave_start n)). ring.
   - intros t _. destruct (wave_slopes n t). differentiate. ring.
 Qed.
@@ -172,7 +175,8 @@ Ltac prove_sin_taylor :=
   apply Rle_ge, sin_remainder; auto using cos_remainder.
 
 Ltac prove_cos_taylor :=
-  intros x n [k ->]%natural; rewrite (wave_written 0 (fun k => 2 * IZR k)), power_literal by indices;
+  intros x n [k ->]%natural;
+    rewrite (wave_written 0 (fun k => 2 * IZR k)), power_literal by indices;
   apply Rle_ge, cos_remainder.
 
 Definition odd_term (k : nat) (y : R) : R := y ^ S (2 * k) * / INR (S (2 * k)).
@@ -180,7 +184,8 @@ Definition odd_term (k : nat) (y : R) : R := y ^ S (2 * k) * / INR (S (2 * k)).
 Lemma odd_term_slope k y : derivable_pt_lim (odd_term k) y (y ^ (2 * k)).
 Proof.
   eapply slope_is.
-  - apply (derivable_pt_lim_mult (fun t => t ^ _) (fun _ => _)); [apply derivable_pt_lim_pow | rules].
+  - apply (derivable_pt_lim_mult (fun t => t ^ _) (fun _ => _));
+    [apply derivable_pt_lim_pow | rules].
   - cbn [pred]. field. auto using not_0_INR.
 Qed.
 
@@ -236,7 +241,8 @@ Lemma log_of_ratio a b y n : a >= b -> b > 0 -> y * (a + b) = a - b ->
 Proof.
   intros A B E. assert (Y : 0 <= y < 1) by nra.
   replace (ln a - ln b - _) with 0.
-  - replace (_ / _) with (2 * / (1 - y * y) * odd_term n y); [pose proof (log_tail_bounds n y); lra|].
+  - replace (_ / _) with (2 * / (1 - y * y) * odd_term n y); [pose proof (log_tail_bounds n y);
+    lra|].
     unfold odd_term. generalize (y ^ S (2 * n)). intros p.
     replace y with ((a - b) / (a + b)) by (rewrite <- E; field; lra).
     field. repeat split; auto using not_0_INR; nra.
@@ -245,5 +251,6 @@ Qed.
 
 Ltac prove_log_series :=
   intros a b y n (A & B & E & [k ->]%natural); pose proof (log_of_ratio a b y k A B E) as H;
-  rewrite log_tail_written in H; rewrite power_two, odd_index, power_literal, <- (INR_IZR_INZ (S _));
+  rewrite log_tail_written in H;
+    rewrite power_two, odd_index, power_literal, <- (INR_IZR_INZ (S _));
   lra.

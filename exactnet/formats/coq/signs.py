@@ -1,4 +1,4 @@
-"""The kernel's `contradict`: terms of known signs, one of them positive, add up to the polynomial 0."""
+"""The `contradict` step: terms of known signs, one of them positive, add up to 0."""
 
 from collections.abc import Mapping, Sequence
 from functools import reduce

@@ -83,7 +83,7 @@ class Replay:
         """Unit propagation, as nested `let`s that end in a proof of False."""
         known: dict[Term, str] = {}
         clauses: list[Term] = []
-        lines = []
+        lines: list[str] = []
         while new:
             while new:
                 fact, proof = new.pop()

@@ -14,6 +14,7 @@ from ...kernel.terms import Term
 
 APPLICATION, BINDER = 10, 200  # Coq's levels: the lower, the tighter
 
+_RELATIONS = {"le": "<=", "lt": "<", "ge": ">=", "gt": ">", "eq": "=", "ne": "<>"}
 # op: its sign, its level, the levels of its first and last operands, and its value without any
 _INFIX = {
     "add": ("+", 50, 50, 49, "0"),
@@ -23,14 +24,12 @@ _INFIX = {
     "and": ("/\\", 80, 79, 80, "True"),
     "or": ("\\/", 85, 84, 85, "False"),
     "implies": ("->", 99, 98, 99, ""),
-    **{
-        op: (sign, 70, 69, 69, "")
-        for op, sign in dict(le="<=", lt="<", ge=">=", gt=">", eq="=", ne="<>").items()
-    },
+    **{op: (sign, 70, 69, 69, "") for op, sign in _RELATIONS.items()},
 }
 _FUNCTIONS = {
     **{op: op for op in ("sqrt", "exp", "sin", "cos", "floor", "ceil", "largest")},
-    **dict(true="True", false="False", pi="PI", log="ln", whole="floor", pow="power", inv="Rinv"),
+    **{"true": "True", "false": "False", "pi": "PI", "log": "ln"},
+    **{"whole": "floor", "pow": "power", "inv": "Rinv"},
     **{"max": "Rmax", "min": "Rmin", "abs": "Rabs", "if": "ite", "sum": "Sum", "prod": "Product"},
 }
 _TYPES = {BOOL: "Prop", INT: "Z", REAL: "R"}
