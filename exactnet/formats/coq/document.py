@@ -15,6 +15,7 @@ from .syntax import Code, call, loaded, stored_type, value_type
 MAX_CHARACTERS = 50_000_000
 MAX_LITERAL_EXPONENT = 1_000  # a statement writes x ^ n up to here; Coq's n is unary
 
+_PART_CHARACTERS = 100  # charged for each part written in full, as sharing can hide very many
 _ABSTRACT = (VEC, LAYER, NET)
 
 Variable = tuple[Any, Sort]  # a name, or the index of a bound variable without its binder
@@ -44,11 +45,11 @@ class Document:
         return f"{prefix}{next(self._numbers)}"
 
     def add(self, line: str) -> None:
-        self._count(line)
+        self._count(len(line))
         self.lines.append(line)
 
-    def _count(self, text: str) -> None:
-        self._size += len(text)
+    def _count(self, characters: int) -> None:
+        self._size += characters
         if self._size > MAX_CHARACTERS:
             raise LimitError(f"the Coq file would have over {MAX_CHARACTERS:,} characters")
 
@@ -136,7 +137,7 @@ class Document:
             if part in filled or not has_hole(part):
                 return filled.get(part) or self.show(part, names)
             code = self._spell(part, names, write)
-            self._count(code.text)
+            self._count(len(code.text))
             return code
 
         binders = " ".join([f"({name} : {value_type(x.sort)})" for x, name in filled.items()])
@@ -144,6 +145,7 @@ class Document:
 
     def readable(self, term: Term, names: Names = (), powers: bool = False) -> Code:
         """A closed term in full, with its own names. With `powers`, x^2 is Coq's own x ^ 2."""
+        self._count(_PART_CHARACTERS)
         if term.op in BINDERS:
             name = syntax.identifier(term.value[0])
             while name in names or name in syntax.RESERVED:
@@ -164,9 +166,7 @@ class Document:
             )
             args = [self.readable(arg, names, powers) for arg in term.args[1:]]
             return loaded(term.sort, syntax.applied(head.sort, function, args))
-        code = self._spell(term, names, lambda part, _: self.readable(part, names, powers))
-        self._count(code.text[:20])
-        return code
+        return self._spell(term, names, lambda part, _: self.readable(part, names, powers))
 
 
 def is_literal(exponent: Term) -> bool:
