@@ -1,6 +1,7 @@
 """Claims that a plain `prove` decides, with no hints. Their verdicts are model-labelled."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -18,4 +19,6 @@ CASES = [
 def test_claim_gets_its_verdict(case):
     if case.get("open"):
         pytest.skip("true, but the search does not find a proof")
+    if case.get("extra") and not os.environ.get("EXACTNET_ALL_CLAIMS"):
+        pytest.skip("set EXACTNET_ALL_CLAIMS=1 to run these too")
     assert en.prove(case["claim"], given=case["given"], timeout=60).status == case["expect"]
