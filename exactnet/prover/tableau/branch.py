@@ -109,6 +109,7 @@ class Branch(Knowledge):
         yield instantiate_universals(self, terms, guess=False)
         yield congruences(self, terms, may_split=False)
         yield self._choices(terms) or sums.bound_largest(self, terms)
+        yield splits.resolve_extrema(self, terms)
         yield self._arithmetic(0)
         yield unfolding.open_measures(self, terms, self._floor) if effort else False
         yield sums.align(self, terms) if effort else False

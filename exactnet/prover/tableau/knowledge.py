@@ -5,18 +5,27 @@ from functools import lru_cache
 
 from ...kernel.arithmetic import comparison
 from ...kernel.errors import Refusal
-from ...kernel.normal import conjunction, conjuncts, negation, normal
+from ...kernel.normal import conjuncts, negation, normal
 from ...kernel.polynomials import polynomial
-from ...kernel.rules import Equation, Theorem, assume, discharge, propagate, rewrite
+from ...kernel.rules import Equation, Theorem, assume, propagate, rewrite
 from ...kernel.sorts import INT
 from ...kernel.terms import FALSE, TRUE, Term, apply, called, node, subterms
-from ..logic import absurdity, generalized, instance, law
+from ..logic import absurdity, instance, law
 from .context import Item, Simplified, Witness
 from .equality import orient
 from .extrema import extremum_bounds
 from .matching import choose_triggers, closed_parts, head, match, mentions
 from .ranges import INDEX
-from .rulebook import Rewrite, Universal, as_rewrites, is_clause, opened, premises_and_conclusion
+from .rulebook import (
+    Rewrite,
+    Universal,
+    as_rewrites,
+    concluding,
+    equation_of,
+    is_clause,
+    opened,
+    premises_and_conclusion,
+)
 from .simplifier import Simplifier
 from .sums import lower_bounds
 
@@ -165,13 +174,23 @@ class Knowledge(Simplifier):
         universal = Universal(theorem, variables, list(dict.fromkeys(triggers)), age)
         state.universals[theorem.conclusion] = universal
         for rule in filter(None, map(self._restated, as_rewrites(theorem, variables, body))):
-            key = head(rule.left)
-            state.rewrites[key] = (rule, *state.rewrites.get(key, ()))
-            self.revisit(rule.left.args[0])
+            older = [other for rules in state.rewrites.values() for other in rules]
+            self._add_rewrite(rule)
+            for other in older:  # the new rule may change how their left sides read
+                if any(rule.left.args[0] in _all_terms(arg) for arg in other.left.args[1:]):
+                    key = head(other.left)
+                    state.rewrites[key] = tuple(x for x in state.rewrites[key] if x is not other)
+                    self.revisit(other.left.args[0])
+                    self.remembered = {}
+                    self._add_rewrite(self._restated(other) or other)
+
+    def _add_rewrite(self, rule: Rewrite) -> None:
+        key = head(rule.left)
+        self.state.rewrites[key] = (rule, *self.state.rewrites.get(key, ()))
+        self.revisit(rule.left.args[0])
 
     def _restated(self, rule: Rewrite) -> Rewrite | None:
         """The rule for its left side as simplified, since that is how terms will meet it."""
-        condition = conjunction(rule.conditions)
         with self.scope():
             for part in rule.conditions:
                 if comparison(part) is not None:
@@ -184,13 +203,8 @@ class Knowledge(Simplifier):
             turns = rule.right.op == "app" and len(binding) == len(rule.variables)
             stays = mentions(left.term, rule.right) or not turns
             return None if stays else rule._replace(left=rule.right, right=rule.left)
-        premises = [instance(rule.theorem, rule.variables), assume(condition)]
-        equation = propagate(node("eq", rule.left, rule.right), premises)
-        equation = rewrite(equation, [[(rule.left, left.term, left.theorem)]])
-        for part in rule.conditions:
-            equation = discharge(part, equation)
-        restated = generalized(rule.variables, discharge(condition, equation))
-        return rule._replace(theorem=restated, left=left.term)
+        equation = rewrite(equation_of(rule), [[(rule.left, left.term, left.theorem)]])
+        return concluding(rule, equation)._replace(left=left.term)
 
     def notice(self, term: Term) -> None:
         """Learn the bounds that come with a term, so that conditions on it can be decided."""

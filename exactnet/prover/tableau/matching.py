@@ -1,12 +1,15 @@
 """Matching patterns against terms in normal form, solving linear index expressions on the way."""
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from itertools import permutations
 
 from ...kernel.arithmetic import comparison
 from ...kernel.normal import normal
 from ...kernel.polynomials import combination, polynomial, spell
 from ...kernel.sorts import INT, REAL, fits
 from ...kernel.terms import BIG_OPERATORS, SIGNATURES, Term, make, node, number, replace, subterms
+
+MAX_PERMUTED = 4  # factors under a binder, where their order depends on names
 
 Binding = dict[Term, Term]
 Same = Callable[[Term, Term], bool]
@@ -88,7 +91,15 @@ def match(
             target = next((t for t in aliases.get(target, ()) if head(t) == head(part)), target)
         if (part.op, part.value, len(part.args)) != (target.op, target.value, len(target.args)):
             return False
-        return all(map(walk, part.args, target.args))
+        commutes = part.op in ("add", "mul") and len(part.args) <= MAX_PERMUTED
+        for args in permutations(target.args) if commutes else [target.args]:
+            earlier, postponed = dict(binding), len(equations)
+            if all(map(walk, part.args, args)):
+                return True
+            binding.clear()
+            binding.update(earlier)
+            del equations[postponed:]
+        return False
 
     if not walk(pattern, term):
         return None

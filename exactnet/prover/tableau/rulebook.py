@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from ...kernel.normal import conjunction, conjuncts, negation, normal
 from ...kernel.polynomials import polynomial
-from ...kernel.rules import Theorem, assume
-from ...kernel.sorts import NET
-from ...kernel.terms import TRUE, Term, called, instantiate, make
+from ...kernel.rules import Theorem, assume, congruence, discharge, propagate
+from ...kernel.sorts import NET, fits
+from ...kernel.terms import TRUE, Term, called, instantiate, make, node
 from ...language import Scope
 from ...language.entries import Fact
-from ..logic import new_variable
+from ..logic import generalized, instance, new_variable
 from .matching import head, is_number, match, solve
 
 
@@ -123,5 +123,27 @@ def as_rewrites(theorem: Theorem, variables: tuple[Term, ...], body: Term) -> li
             continue
         varying = [side for side in others if any(v.value in side.free for v in variables)]
         if all(x.height < left.height and match(left, x, variables) is None for x in varying):
-            rewrites.append(Rewrite(theorem, variables, conditions, left, right))
+            rewrites.append(_whole(Rewrite(theorem, variables, conditions, left, right)))
     return rewrites
+
+
+def _whole(rule: Rewrite) -> Rewrite:
+    """A depth or a width that equals a Real is its floor, and so stays an Int."""
+    size = called(rule.left)
+    if size is None or size.body is not None or fits(rule.right.sort, rule.left.sort):
+        return rule
+    equation = congruence(node("floor", rule.left), [[(rule.left, rule.right, equation_of(rule))]])
+    return concluding(rule, equation)._replace(right=normal(node("floor", rule.right)))
+
+
+def equation_of(rule: Rewrite) -> Theorem:
+    """`left == right`, supposing the conditions."""
+    premises = [instance(rule.theorem, rule.variables), assume(conjunction(rule.conditions))]
+    return propagate(node("eq", rule.left, rule.right), premises)
+
+
+def concluding(rule: Rewrite, equation: Theorem) -> Rewrite:
+    """The rule with a new equation, which may suppose the conditions."""
+    for condition in (*rule.conditions, conjunction(rule.conditions)):
+        equation = discharge(condition, equation)
+    return rule._replace(theorem=generalized(rule.variables, equation))

@@ -1,11 +1,14 @@
 """Choosing the condition on which a branch splits next."""
 
+from collections.abc import Mapping
+
 from ...kernel.arithmetic import trichotomy
 from ...kernel.normal import negation, normal
-from ...kernel.rules import propagate
+from ...kernel.rules import assume, discharge, propagate
 from ...kernel.sorts import BOOL
-from ...kernel.terms import TRUE, ZERO, Term, node
+from ...kernel.terms import FALSE, TRUE, ZERO, Term, node
 from .context import Context, Item
+from .extrema import attained, candidates
 from .knowledge import visible_terms
 from .matching import is_number, is_plain
 from .rulebook import is_clause
@@ -27,6 +30,23 @@ def tighten_disequalities(context: Context) -> bool:
                 state.absurd = context.simplex.add(strict)
                 state.known[other] = strict
                 state.items[other] = Item(strict, max(item.age, 1), item.doubts)
+                return True
+    return False
+
+
+def resolve_extrema(context: Context, terms: Mapping[Term, int]) -> bool:
+    """A max, min or abs that cannot equal one of its candidates is the other."""
+    for term, age in terms.items():
+        if term.op not in ("max", "min", "abs") or age > context.state.reach:
+            continue
+        beats, reaches = ("le", "ge") if term.op == "min" else ("ge", "le")
+        for loser, other in (candidates(term), candidates(term)[::-1]):
+            reached, wins = normal(node(reaches, term, loser)), normal(node(beats, loser, other))
+            if context.in_model(reached) is not False or context.refutes(reached) is None:
+                continue
+            absurd = context.linearly(FALSE, [attained(term, loser, assume(wins))])
+            if absurd is not None and context.once("loses", term, loser):
+                context.learn(discharge(wins, absurd), age)
                 return True
     return False
 
