@@ -9,6 +9,7 @@ the attempt that settles it is counted. Its own limit is not reliable, so it run
 import json
 import multiprocessing
 import os
+import re
 import time
 from functools import reduce
 from operator import mul
@@ -24,7 +25,7 @@ from exactnet.prover.decide import prove
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would count as CPU time
 
 CLAIMS = Path(__file__).parents[1] / "claims.jsonl"
-PEER_SECONDS, ROUNDS = 2, 3
+PEER_SECONDS = 2
 
 TRANSLATIONS = {
     "add": lambda *args: z3.Sum(args),
@@ -96,6 +97,12 @@ def own_seconds(case):
     return seconds if verdict.status == case["expect"] else None
 
 
+def renamed(case):
+    """The claim in other letters: it warms the process, yet leaves no term of the claim cached."""
+    names = "|".join(re.findall(r"(\w+) in ", case["given"]))
+    return case | {key: re.sub(rf"\b({names})\b", r"\1_", case[key]) for key in ("given", "claim")}
+
+
 def shown(seconds):
     return "undecided" if seconds is None else f"{1000 * seconds:.1f}"
 
@@ -104,7 +111,9 @@ def main():
     lines = CLAIMS.read_text(encoding="utf-8").splitlines()
     cases = [case for case in map(json.loads, lines) if case["group"] == "paper"]
     peers = [peer_seconds(case) for case in cases]
-    ours = [[own_seconds(case) for case in cases] for _ in range(ROUNDS)][-1]
+    for case in cases:
+        own_seconds(renamed(case))
+    ours = [own_seconds(case) for case in cases]
     print(f"{'claim':32}{'exactnet ms':>14}{'z3 ms':>14}")
     for case, own, peer in zip(cases, ours, peers, strict=True):
         print(f"{case['name']:32}{shown(own):>14}{shown(peer):>14}")
