@@ -14,7 +14,7 @@ from ..evaluation.layers import as_sympy, is_sympy
 from ..evaluation.values import Vec, as_entry
 from ..kernel.errors import Error
 from ..kernel.sorts import INT, NET, REAL, VEC, Arrow, Sort
-from ..kernel.terms import Term, apply, make, subterms, transform, variable
+from ..kernel.terms import Term, apply, bind, make, subterms, transform, variable
 from ..language import Scope, builtin, from_sympy, parse_term, prelude, read_file, standard
 from . import activations
 from .activations import RELU, Activation
@@ -24,6 +24,7 @@ from .values import exact, exact_vector, is_collection, listed, public
 
 # The weights of these, and so of all that is built from them, mean nothing under other activations.
 RELU_ONLY = ("max_pair", "square_net", "abs_net", "hat_net", "spline_net", "deep_identity")
+FEW_COPIES = 100  # more of one operand are passed as `repeat`, which has closed forms
 
 
 def construct(name: str, *args: Any, activation: Any = None) -> Network:
@@ -32,12 +33,18 @@ def construct(name: str, *args: Any, activation: Any = None) -> Network:
     if entry is None:
         raise Error(f"there is no construction named {name}")
     values: dict[Term, Any] = {}
+    operands = []
     for parameter, arg in zip(entry.value.signature.parameters, args, strict=True):
         sort = parameter.sort
+        copies = parameter.variadic and len(arg) > FEW_COPIES and len(set(map(id, arg))) == 1
         if parameter.variadic:
-            values[variable("#count", INT)], sort = len(arg), Arrow(INT, sort)
-        values[variable(parameter.name, sort)] = _argument(arg, sort, f"{name}: {parameter.name}")
-    return _build(name, Recipe(apply(builtin(name), *values), values), activation)
+            operands.append(variable("#count", INT))
+            values[operands[-1]] = len(arg)
+            arg, sort = (arg[0], sort) if copies else (arg, Arrow(INT, sort))
+        var = variable(parameter.name, sort)
+        values[var] = _argument(arg, sort, f"{name}: {parameter.name}")
+        operands.append(bind("lambda", [variable("#j", INT)], var) if copies else var)
+    return _build(name, Recipe(apply(builtin(name), *operands), values), activation)
 
 
 def network(
@@ -124,7 +131,7 @@ def _networks(values: Mapping[Term, Any]) -> Iterator[Any]:
 
 
 def _shared_activation(name: str, operands: Iterable[Any], asked: Any) -> Activation:
-    networks = [f for f in operands if isinstance(f, Network)]
+    networks = [f for f in {id(f): f for f in operands}.values() if isinstance(f, Network)]
     found = set() if asked is None else {activations.activation(asked)}
     found |= {f.activation for f in networks if isinstance(f, Unbuilt) or f.depth > 1}
     if len(found) > 1:

@@ -132,10 +132,12 @@ class Unbuilt(Network):
 
 
 def _proved_value(term: Term) -> int | None:
-    from ..prover.closed_forms import closed_form
+    from ..prover.closed_forms import closed_form, unfinished
     from ..prover.search import follows
 
     value = closed_form(term)
+    if not value.free and not any(unfinished(value)):
+        value = reals.as_term(evaluate(value))
     proved = value.op == "num" and follows((), node("eq", term, value)) is not None
     return int(value.value) if proved else None
 

@@ -6,12 +6,13 @@ from ..kernel.errors import Refusal
 from ..kernel.normal import negation, normal
 from ..kernel.rules import assume
 from ..kernel.sorts import NET
-from ..kernel.terms import BIG_OPERATORS, Term, called, make, node, subterms
-from ..language import Scope
+from ..kernel.terms import BIG_OPERATORS, ONE, ZERO, Term, apply, bind, called, make, node, subterms
+from ..language import Scope, builtin
 from ..language.entries import Claim
 from .search import searching
 from .tableau import Branch
-from .tableau.matching import head, is_number
+from .tableau.matching import head, is_number, substitute
+from .tableau.ranges import INDEX, plus
 
 MAX_CASES = 5  # nested distinctions in one answer
 
@@ -42,7 +43,8 @@ def _by_cases(branch: Branch, term: Term, depth: int) -> Term:
                 branch.state.unfolding[part.args[0]] = None
                 branch.revisit(part.args[0])
                 opened = _by_cases(branch, result.term, depth)
-            if _size(opened) < _size(result.term):
+            opened = _refolded(branch, opened)
+            if unfinished(opened) < unfinished(result.term):
                 return opened
     conditions = [
         doubt.condition for doubt in result.doubts if doubt.urgent and doubt.condition.args
@@ -71,6 +73,38 @@ def _by_cases(branch: Branch, term: Term, depth: int) -> Term:
     return normal(node("if", conditions[0], first, second))
 
 
+def _refolded(branch: Branch, term: Term) -> Term:
+    """Opening a measure opens it for the given networks too; this closes those again."""
+    parts = [part for part in subterms(term) if not part.loose]
+    for network in (part for part in parts if part.sort == NET and called(part) is None):
+        depth, inputs, neurons, params = (
+            apply(builtin(name), network) for name in ("depth", "inputs", "neurons", "params")
+        )
+        width, before = (apply(builtin("width"), network, k) for k in (INDEX, plus(INDEX, -1)))
+        weights = node("sub", node("add", params, inputs), neurons)
+        for body, start, total in (
+            (width, ZERO, neurons),
+            (node("mul", width, before), ONE, weights),
+        ):
+            function = normal(bind("lambda", [INDEX], body))
+            for part in parts:
+                if part.op == "sum" and part.args[0] is function:
+                    ends = [(start, plus(part.args[1], -1)), (plus(part.args[2], 1), depth)]
+                    missing = [_few_terms(branch, function, *pair) for pair in ends]
+                    if missing[0] is not None and missing[1] is not None:
+                        rest = node("sub", total, node("add", missing[0], missing[1]))
+                        term = substitute(term, {part: branch.simplify(normal(rest)).term})
+    return term
+
+
+def _few_terms(branch: Branch, function: Term, lo: Term, hi: Term) -> Term | None:
+    """A sum written out, if it has at most two terms."""
+    for count in range(3):
+        if branch.holds(normal(node("eq", hi, plus(lo, count - 1)))) is not None:
+            return make("add", [apply(function, plus(lo, n)) for n in range(count)])
+    return None
+
+
 def _is_open_measure(term: Term) -> bool:
     """A defined number, asked of a construction, that no rule has answered."""
     constant = called(term)
@@ -79,7 +113,8 @@ def _is_open_measure(term: Term) -> bool:
     return defined and built and is_number(term)
 
 
-def _size(term: Term) -> tuple[int, int]:
+def unfinished(term: Term) -> tuple[int, int]:
+    """How many constructions, and how many sums, products and maxima, are still in it."""
     parts = list(subterms(term))
     constructions = sum(part.sort == NET and called(part) is not None for part in parts)
     return constructions, sum(part.op in BIG_OPERATORS for part in parts)

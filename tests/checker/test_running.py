@@ -135,17 +135,10 @@ def test_a_later_theorem_shows_that_a_recursive_call_fits(checked, outputs):
     assert [results["chain"].ok, results["ends"].ok] == [outputs == 1] * 2
 
 
-# The search cannot yet show these to be defined, for want of lemmas in the library.
-NOT_YET_SHOWN = {
-    *("tuple", "compose_all", "max_tree", "max_convolution", "monomial_net", "polynomial_net"),
-    *("taylor_exp", "taylor_cos", "taylor_sin", "shifted_taylor_sin"),
-}
-
-
 def test_the_built_in_definitions_are_defined():
     names = {entry.name for entry in prelude().entries() if entry.kind == "define"}
     assert len(names) > 40
-    for name in sorted(names - NOT_YET_SHOWN):
+    for name in sorted(names):
         with time_limit(30):
             check_definition(builtin(name), standard())
 
