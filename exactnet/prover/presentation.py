@@ -158,7 +158,8 @@ class _Ring:
             options.insert(0, self._factored(p))
         if len(p) > SHORT or not is_plain:
             options += self._collected(p)
-        return min(options, key=_length)
+        # Above a fraction bar, factors are worth one more symbol.
+        return min(options, key=lambda term: _length(term) - (is_factor and term is options[0]))
 
     def _collected(self, p: fmpq_mpoly) -> Iterator[Term]:
         """By the powers of one atom, with factored coefficients."""
@@ -240,9 +241,9 @@ def _power(base: Term, n: int) -> Term:
 
 
 def _product(scale: fmpq, factors: Sequence[Term]) -> Term:
-    items = [number(abs(scale.p))] * (abs(scale.p) != 1) + list(factors)
+    items = [number(abs(fmpq(scale.p)))] * (abs(scale.p) != 1) + list(factors)
     size = make("mul", items) if len(items) > 1 else items[0] if items else ONE
-    size = size if scale.q == 1 else node("div", size, number(scale.q))
+    size = size if scale.q == 1 else node("div", size, number(fmpq(scale.q)))
     return node("neg", size) if scale < 0 else size
 
 

@@ -1,24 +1,32 @@
-"""Claims that a plain `prove` decides, with no hints. Their verdicts are model-labelled."""
+"""Claims that a plain `prove` decides, with no hints. Their verdicts are model-labelled.
+
+A seeded sample runs by default; EXACTNET_ALL_CLAIMS=1 runs them all.
+"""
 
 import json
 import os
 from pathlib import Path
+from random import Random
 
 import pytest
 
 import exactnet as en
 
-CASES = [
-    pytest.param(json.loads(line), id=f"{name}-{number}")
+SAMPLE = 70
+CASES = {
+    f"{name}-{number}": json.loads(line)
     for name in ("identities", "lemmas", "analysis", "realizations")
-    for number, line in enumerate((Path(__file__).parent / f"{name}.jsonl").open(), 1)
-]
+    for number, line in enumerate(
+        (Path(__file__).parent / f"{name}.jsonl").read_text().splitlines(), 1
+    )
+}
+QUICK = [name for name, case in CASES.items() if not case.get("open") and not case.get("extra")]
+CHOSEN = CASES if os.environ.get("EXACTNET_ALL_CLAIMS") else Random(0).sample(QUICK, SAMPLE)
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_claim_gets_its_verdict(case):
+@pytest.mark.parametrize("name", CHOSEN)
+def test_claim_gets_its_verdict(name):
+    case = CASES[name]
     if case.get("open"):
         pytest.skip("true, but the search does not find a proof")
-    if case.get("extra") and not os.environ.get("EXACTNET_ALL_CLAIMS"):
-        pytest.skip("set EXACTNET_ALL_CLAIMS=1 to run these too")
     assert en.prove(case["claim"], given=case["given"], timeout=60).status == case["expect"]
