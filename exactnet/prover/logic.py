@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import count
 
-from ..kernel.normal import negation, normal
+from ..kernel.normal import normal
 from ..kernel.rules import Theorem, assume, discharge, generalize, propagate, specialize
 from ..kernel.sorts import Sort
 from ..kernel.terms import FALSE, TRUE, Term, variable
@@ -48,12 +48,6 @@ def generalized(variables: Sequence[Term], theorem: Theorem) -> Theorem:
     for var in reversed(variables):
         theorem = generalize(var, theorem)
     return theorem
-
-
-def by_contradiction(goal: Term, refute: Refutation) -> Theorem | None:
-    denial = negation(normal(goal))
-    absurd = refute(assume(denial))
-    return None if absurd is None else discharge(denial, absurd)
 
 
 def by_cases(condition: Term, refute: Refutation) -> Theorem | None:

@@ -78,7 +78,8 @@ def run(text):
         "  show sum(G(j), j, 1, n) == F(0) - F(n)",
         "theorem t given F in Real -> Real, x in Real, y in Real, x <= y, y <= x show F(x) == F(y)",
         "theorem t given x in Vec show slice(x, 0, dim(x)) == x",
-        "theorem t given n in Int, n >= 0 show sum(if j <= n then j else 0, j, 1, 2n) == n*(n + 1)/2",
+        "theorem t given n in Int, n >= 0\n"
+        "  show sum(if j <= n then j else 0, j, 1, 2n) == n*(n + 1)/2",
     ],
 )
 def test_written_proofs_conclude_their_statement(text):
