@@ -21,7 +21,8 @@ CASES = {
     )
 }
 QUICK = [name for name, case in CASES.items() if not case.get("open") and not case.get("extra")]
-CHOSEN = CASES if os.environ.get("EXACTNET_ALL_CLAIMS") else Random(0).sample(QUICK, SAMPLE)
+SAMPLED = [name for name in Random(0).sample(QUICK, SAMPLE) if not CASES[name].get("slow")]
+CHOSEN = CASES if os.environ.get("EXACTNET_ALL_CLAIMS") else SAMPLED
 
 
 @pytest.mark.parametrize("name", CHOSEN)
