@@ -21,7 +21,7 @@ from .clock import OutOfTime, attempt, remaining, time_limit
 from .closed_forms import simplified
 from .counterexamples.search import Search
 from .lemmas import Unproved
-from .search import Stuck, establish, follows
+from .search import DIRECT_SECONDS, Stuck, establish, follows
 from .verdict import Verdict
 
 REPORT_SHARE = 0.03  # of the time, kept to describe an `unknown`
@@ -74,14 +74,15 @@ class Decision:
     def _moves(self) -> Iterator[Callable[[], Verdict | None]]:
         """Cheap things first. The shares are of the whole time."""
         share = self.seconds / 10
+        direct = min(2 * share, DIRECT_SECONDS)
         yield lambda: self.searches[0].run(2 * share if self._is_closed else share / 4, episodes=1)
         yield lambda: self._proof(self.claim, 1, min(share, FIRST_SECONDS), self.steps)
         yield lambda: self.searches[0].run(min(share / 20, 0.05), episodes=4)
         yield lambda: self._check_definedness(0.02)
         yield lambda: self._look(min(share / 10, 0.1))
         if self.was_cut_short:
-            yield lambda: self._proof(self.claim, 1, 2 * share, self.steps)
-        yield lambda: self._proof(self.claim, 2, 2 * share, self.steps)
+            yield lambda: self._proof(self.claim, 1, direct, self.steps)
+        yield lambda: self._proof(self.claim, 2, direct, self.steps)
         yield lambda: self._check_consistency(2)
         yield self._add_guided_search
         yield lambda: self._look(min(share / 2, 1))

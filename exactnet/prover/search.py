@@ -45,9 +45,10 @@ from .script import NO_REASONS, Aside, Script, Stuck, parts
 from .tableau.matching import solve
 from .tableau.rulebook import Rulebook
 
-__all__ = ["Stuck", "check_definition", "establish", "follows", "undefined"]
+__all__ = ["DIRECT_SECONDS", "Stuck", "check_definition", "establish", "follows", "undefined"]
 
 RECURSION_LIMIT = 30_000
+DIRECT_SECONDS = 3  # for a direct search, before induction gets its turn
 
 
 @contextmanager
@@ -85,7 +86,10 @@ def _unaided(script: Script, claim: Claim) -> Theorem:
     direct = Block(claim.variables, (), NO_REASONS)
     inductions = [Block(claim.variables, steps, NO_REASONS) for steps in _inductions(claim)]
     for position, proof in enumerate([direct, *inductions]):
-        with attempt(remaining() / (2 if position < len(inductions) else 1.5)), suppress(Stuck):
+        seconds = remaining() / (2 if position < len(inductions) else 1.5)
+        if proof is direct and inductions:
+            seconds = min(seconds, DIRECT_SECONDS)
+        with attempt(seconds), suppress(Stuck):
             return script.block(claim.statement, proof)
     script.effort = 3
     return script.block(claim.statement, direct)
