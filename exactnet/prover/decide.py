@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from ..kernel.definedness import Condition
@@ -21,7 +21,7 @@ from .clock import OutOfTime, attempt, remaining, time_limit
 from .closed_forms import simplified
 from .counterexamples.search import Search
 from .lemmas import Unproved
-from .search import DIRECT_SECONDS, Stuck, establish, follows
+from .search import DIRECT_SECONDS, Stuck, establish, follows, inductions
 from .verdict import Verdict
 
 REPORT_SHARE = 0.03  # of the time, kept to describe an `unknown`
@@ -80,7 +80,9 @@ class Decision:
         yield lambda: self.searches[0].run(min(share / 20, 0.05), episodes=4)
         yield lambda: self._check_definedness(0.02)
         yield lambda: self._look(min(share / 10, 0.1))
-        if self.was_cut_short:
+        if self.was_cut_short:  # a long direct search is a sign that induction is wanted
+            for steps in () if self.steps else inductions(self.claim):
+                yield partial(self._by_induction, steps, min(share, DIRECT_SECONDS))
             yield lambda: self._proof(self.claim, 1, direct, self.steps)
         yield lambda: self._proof(self.claim, 2, direct, self.steps)
         yield lambda: self._check_consistency(2)
@@ -128,6 +130,12 @@ class Decision:
         if claim is self.claim and stuck is not None:
             self.stuck = stuck
         return None
+
+    def _by_induction(self, steps: tuple[Step, ...], seconds: float) -> Verdict | None:
+        stuck = self.stuck  # where the direct search stopped says more to the reader
+        verdict = self._proof(self.claim, 1, seconds, steps)
+        self.stuck = stuck
+        return verdict
 
     def _stated(self, status: Any, **details: Any) -> Verdict:
         return Verdict(status, show(self.claim.conclusion), show_given(self.claim), **details)

@@ -45,7 +45,15 @@ from .script import NO_REASONS, Aside, Script, Stuck, parts
 from .tableau.matching import solve
 from .tableau.rulebook import Rulebook
 
-__all__ = ["DIRECT_SECONDS", "Stuck", "check_definition", "establish", "follows", "undefined"]
+__all__ = [
+    "DIRECT_SECONDS",
+    "Stuck",
+    "check_definition",
+    "establish",
+    "follows",
+    "inductions",
+    "undefined",
+]
 
 RECURSION_LIMIT = 30_000
 DIRECT_SECONDS = 3  # for a direct search, before induction gets its turn
@@ -84,10 +92,10 @@ def establish(
 def _unaided(script: Script, claim: Claim) -> Theorem:
     """A direct search; then induction on each likely variable; then all the time that is left."""
     direct = Block(claim.variables, (), NO_REASONS)
-    inductions = [Block(claim.variables, steps, NO_REASONS) for steps in _inductions(claim)]
-    for position, proof in enumerate([direct, *inductions]):
-        seconds = remaining() / (2 if position < len(inductions) else 1.5)
-        if proof is direct and inductions:
+    inductive = [Block(claim.variables, steps, NO_REASONS) for steps in inductions(claim)]
+    for position, proof in enumerate([direct, *inductive]):
+        seconds = remaining() / (2 if position < len(inductive) else 1.5)
+        if proof is direct and inductive:
             seconds = min(seconds, DIRECT_SECONDS)
         with attempt(seconds), suppress(Stuck):
             return script.block(claim.statement, proof)
@@ -95,7 +103,7 @@ def _unaided(script: Script, claim: Claim) -> Theorem:
     return script.block(claim.statement, direct)
 
 
-def _inductions(claim: Claim) -> Iterator[tuple[Step, ...]]:
+def inductions(claim: Claim) -> Iterator[tuple[Step, ...]]:
     """On the bounded integers that are a range's end, an exponent, or an argument of a call."""
     places = [
         arg

@@ -8,10 +8,11 @@ from ...kernel.sorts import fits
 from ...kernel.terms import ONE, ZERO, Term, instantiate, node, subterms
 from ..logic import instance
 from .context import Context
-from .matching import Binding, head, is_number, match, solve
+from .matching import Binding, head, is_number, match, solve, substitute
 from .rulebook import Universal
 
 MAX_INSTANCES = 40  # of one fact in one round
+MAX_COMPARED = 4  # among more terms, a pattern that is fully known is only looked up
 
 
 class Matcher:
@@ -37,7 +38,12 @@ class Matcher:
         if not patterns:
             yield binding, []
             return
-        for term in self.by_head.get(head(patterns[0]), ()):
+        candidates = self.by_head.get(head(patterns[0]), [])
+        is_fixed = all(var in binding for var in variables if var.value in patterns[0].free)
+        if binding and is_fixed and len(candidates) > MAX_COMPARED:
+            wanted = substitute(patterns[0], binding)
+            candidates = [wanted] if wanted in self.terms else []
+        for term in candidates:
             if self.terms[term] > limit:
                 break
             found = match(patterns[0], term, variables, binding, self.same, self.aliases)
