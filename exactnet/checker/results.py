@@ -1,5 +1,6 @@
 """What checking found."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -131,3 +132,11 @@ class Run:
 def statement_text(claim: Claim) -> str:
     given = show_given(claim)
     return show(claim.conclusion) + (f"  for {given}" if given else "")
+
+
+def paper_order(result: Result) -> tuple[object, ...]:
+    """A paper numbers its results through, whatever their kind."""
+    numbered = re.match(r"[A-Za-z]+ ([0-9]+)", result.source)
+    parts = re.split("([0-9]+)", result.source)
+    natural = [part.zfill(9) if part.isdigit() else part for part in parts]
+    return not numbered, int(numbered[1]) if numbered else 0, natural

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from ..checker import display
-from ..checker.results import Result, Run
+from ..checker.results import Result, Run, paper_order
 from ..checker.running import check
 from ..files import write_atomically
 from ..prover.verdict import EXIT_CODES
@@ -50,6 +50,8 @@ def run(args: argparse.Namespace) -> Report:
         progress=True,
     )
     listed = [x for x in outcome.results if args.targets or args.all or x.source or not x.ok]
+    if not args.targets:
+        listed.sort(key=paper_order)
     if args.certificates is not None:
         _save_certificates(listed, Path(args.certificates))
     if args.json:
